@@ -1,0 +1,5 @@
+if(TICKSET_TOOLS)
+  add_subdirectory(io)
+  add_subdirectory(query)
+  add_subdirectory(cli)
+endif()
