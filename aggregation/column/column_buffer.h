@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cassert>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tickset/aggregation/column/column_view.h"
+#include "tickset/aggregation/column/data_type.h"
+
+namespace tickset {
+
+// Owned cells of one column. Reset keeps the storage, so a reused buffer does not allocate.
+// `T` is always the C++ type of the column's cells, or another of the same width.
+class ColumnBuffer {
+ public:
+  ColumnBuffer() = default;
+  explicit ColumnBuffer(const DataType& type) { Reset(type); }
+
+  void Reset(const DataType& type);
+
+  size_t size() const { return size_; }
+  // Valid until the next change. It survives a move of the buffer.
+  ColumnView view() const;
+
+  // Adds `count` cells for the caller to fill. A string_view put there stays borrowed.
+  template <typename T>
+  T* Extend(size_t count) {
+    assert(sizeof(T) == width_);
+    return reinterpret_cast<T*>(ExtendCells(count));
+  }
+  template <typename T>
+  void Append(T value) {
+    *Extend<T>(1) = value;
+  }
+  // These copy the bytes that they are given.
+  void Append(std::string_view bytes);
+  void Append(const std::string& bytes) { Append(std::string_view(bytes)); }
+  void Append(const ColumnView& cells);
+
+  void AppendNull();
+  void AppendError(std::string_view cause);
+  void SetError(size_t index, std::string_view cause);
+  // The states of all cells so far, for the caller to mark nulls in.
+  CellState* mutable_states();
+
+ private:
+  std::byte* ExtendCells(size_t count) {
+    if ((size_ + count) * width_ > capacity_bytes_) Reserve(size_ + count);
+    if (!states_.empty()) states_.resize(size_ + count);
+    if (!causes_.empty()) causes_.resize(size_ + count);
+    size_ += count;
+    return cells_.get() + (size_ - count) * width_;
+  }
+  void Reserve(size_t cells);
+  std::string_view Keep(std::string_view bytes);
+
+  size_t width_ = 0;
+  bool holds_bytes_ = false;
+  size_t size_ = 0;
+  size_t capacity_bytes_ = 0;
+  std::unique_ptr<std::byte[]> cells_;
+  std::vector<CellState> states_;
+  std::vector<std::string> causes_;
+  // Blocks never grow past their first capacity, so the bytes in them stay put.
+  std::vector<std::vector<char>> byte_blocks_;
+};
+
+}  // namespace tickset
