@@ -18,3 +18,7 @@ tickset_library(rowset
     shift_list.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor
   PRIVATE absl::strings hwy::hwy hwy::hwy_contrib)
+
+if(TICKSET_TOOLS)
+  tickset_library(roaring SOURCES roaring.cc PUBLIC tickset::rowset PRIVATE absl::strings roaring::roaring)
+endif()
