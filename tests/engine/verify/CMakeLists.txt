@@ -1,0 +1,1 @@
+tickset_test(verify SOURCES verify_test.cc LIBRARIES tickset::verify)
