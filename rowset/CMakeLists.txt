@@ -1,11 +1,18 @@
 tickset_library(rowset
   SOURCES
+    bitmap.cc
     bitmap_random_builder.cc
     internal/array_kernels.cc
     internal/block.cc
     internal/block_algebra.cc
     internal/cursor.cc
+    internal/decode_kernels.cc
+    internal/marked_bitmap.cc
     internal/node.cc
+    internal/run_algebra.cc
+    internal/tree_check.cc
+    internal/tree_edit.cc
+    internal/tree_shift.cc
     internal/range_writer.cc
     internal/tree_algebra.cc
     internal/tree_writer.cc
@@ -16,9 +23,12 @@ tickset_library(rowset
     row_set.cc
     sequential_builder.cc
     shift_list.cc
+    two_bit_map.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor
   PRIVATE absl::strings hwy::hwy hwy::hwy_contrib)
 
 if(TICKSET_TOOLS)
   tickset_library(roaring SOURCES roaring.cc PUBLIC tickset::rowset PRIVATE absl::strings roaring::roaring)
+  tickset_library(bloom SOURCES bloom_filter.cc PUBLIC tickset::rowset PRIVATE absl::strings)
+  target_include_directories(tickset_bloom SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 endif()

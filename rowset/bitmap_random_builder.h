@@ -3,12 +3,13 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <memory>
+#include <utility>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
+#include "tickset/rowset/internal/marked_bitmap.h"
+#include "tickset/rowset/internal/zeroed_words.h"
 #include "tickset/rowset/row_set.h"
 
 namespace tickset {
@@ -19,49 +20,37 @@ namespace tickset {
 class BitmapRandomBuilder {
  public:
   explicit BitmapRandomBuilder(uint32_t max_key = 0) { Reset(max_key); }
+  BitmapRandomBuilder(BitmapRandomBuilder&& other) noexcept { *this = std::move(other); }
+  BitmapRandomBuilder& operator=(BitmapRandomBuilder&& other) noexcept;
 
   // Discards unbuilt keys and permits the next Build. Storage grows geometrically, without copying,
-  // and shrinks once `max_key` needs under an eighth of it.
+  // and shrinks once `max_key` needs under a quarter of it.
   void Reset(uint32_t max_key);
 
   // Keys at or above `max_key` are ignored. O(1) a key.
   void AddKey(RowKey key) {
-    if (key >= max_key_) return;
-    words_[key / 64] |= uint64_t{1} << (key % 64);
-    lines_[key >> kLineBits] = Mark::kSet;
-    blocks_[key >> internal::kBlockBits] = Mark::kSet;
+    if (key < max_key_) bitmap_.Set(key);
   }
-  void AddKeys(absl::Span<const uint32_t> keys);
+  void AddKeys(absl::Span<const uint32_t> keys) { bitmap_.SetKeys(keys, max_key_); }
   // Clipped to `max_key`, and set a word at a time. A reversed range adds nothing.
   void AddRange(RowKey first, RowKey last);
 
   // The keys added since Reset, less those in any of `excluded`. A second Build without a Reset is
-  // FailedPrecondition.
+  // FailedPrecondition, and keys added in between are discarded.
   template <std::convertible_to<const RowSet&>... Sets>
   absl::StatusOr<RowSet> Build(const Sets&... excluded) {
-    return BuildWithout({&static_cast<const RowSet&>(excluded)...});
+    return BuildWithout({static_cast<const RowSet&>(excluded).root().get()...});
   }
 
-  size_t MemoryBytes() const;
+  size_t MemoryBytes() const { return sizeof(*this) + storage_.bytes(); }
 
  private:
-  // Not a plain byte, which could alias the members and force them to be read again for each key.
-  enum class Mark : uint8_t { kClear = 0, kSet = 0xFF };
-  struct Free {
-    void operator()(void* memory) const { std::free(memory); }
-  };
-  static constexpr int kLineBits = 9;
+  absl::StatusOr<RowSet> BuildWithout(absl::Span<const internal::Node* const> excluded);
 
-  absl::StatusOr<RowSet> BuildWithout(absl::Span<const RowSet* const> excluded);
-  RowSet Drain(absl::Span<const RowSet* const> excluded);
-
-  uint32_t max_key_ = 0;
-  uint32_t capacity_blocks_ = 0;
+  internal::ZeroedWords storage_;
+  internal::MarkedBitmap bitmap_;
+  uint32_t max_key_ = 0;  // Zero once built, which is what discards later keys.
   bool built_ = false;
-  std::unique_ptr<void, Free> storage_;
-  uint64_t* words_ = nullptr;
-  Mark* lines_ = nullptr;
-  Mark* blocks_ = nullptr;
 };
 
 }  // namespace tickset

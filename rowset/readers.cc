@@ -1,5 +1,7 @@
 #include "tickset/rowset/readers.h"
 
+#include <algorithm>
+
 #include "tickset/rowset/row_set.h"
 
 namespace tickset {
@@ -8,6 +10,26 @@ using internal::BaseOf;
 using internal::Block;
 using internal::BlockOf;
 using internal::ValueOf;
+
+namespace {
+
+// The position at which the range that holds `position` starts. Along a range, and nowhere else,
+// a key less its position stays the same.
+uint64_t StartOfRange(const RowSet& set, uint64_t position) {
+  const uint64_t gaps = *set.Select(position) - position;
+  uint64_t low = 0;
+  while (low < position) {
+    const uint64_t middle = low + (position - low) / 2;
+    if (*set.Select(middle) - middle == gaps) {
+      position = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return position;
+}
+
+}  // namespace
 
 namespace internal {
 
@@ -35,10 +57,20 @@ void ForwardReader::Seek(RowKey key) {
 }  // namespace internal
 
 size_t KeyReader::Read(absl::Span<RowKey> out) {
+  constexpr size_t kShortArray = internal::Leaf::kShortArray;
   size_t n = 0;
   while (n < out.size() && !done()) {
-    n += cursor_.block().ReadKeys(BaseOf(cursor_.id()), place_, out.subspan(n));
-    if (place_ != Block::kEndPlace) break;
+    const Block block = cursor_.block();
+    const RowKey base = BaseOf(cursor_.id());
+    if (block.is_array() && block.count <= kShortArray && place_ == 0 &&
+        out.size() - n >= kShortArray) {
+      for (size_t i = 0; i < kShortArray; ++i) out[n + i] = base + block.values().data()[i];
+      n += block.count;
+      cursor_.NextEntry();
+      continue;
+    }
+    n += block.ReadKeys(base, place_, out.subspan(n));
+    if (place_ != Block::kEndPlace) continue;
     cursor_.NextBlock();
     place_ = 0;
   }
@@ -65,6 +97,44 @@ size_t RangeReader::Read(absl::Span<RowRange> out) {
       ReadInBlock({&rest, 1});
       last = rest.last;
     }
+  }
+  return n;
+}
+
+namespace internal {
+
+ReverseReader::ReverseReader(const RowSet& set) : root_(set.root()), remaining_(set.size()) {}
+
+void ReverseReader::Seek(RowKey key) {
+  if (key < kMaxRowKey) remaining_ = std::min(remaining_, RowSet(root_).Rank(key + 1));
+}
+
+}  // namespace internal
+
+size_t ReverseKeyReader::Read(absl::Span<RowKey> out) {
+  out = out.subspan(0, remaining_);
+  if (out.empty()) return 0;
+  remaining_ -= out.size();
+  const RowSet set(root_);
+  KeyReader reader(set);
+  reader.Seek(*set.Select(remaining_));
+  reader.Read(out);
+  std::ranges::reverse(out);
+  return out.size();
+}
+
+size_t ReverseRangeReader::Read(absl::Span<RowRange> out) {
+  const RowSet set(root_);
+  size_t n = 0;
+  while (n < out.size() && !done()) {
+    // The highest k keys make at most k ranges, of which the lowest may start further down.
+    const uint64_t start =
+        StartOfRange(set, remaining_ - std::min<uint64_t>(remaining_, out.size() - n));
+    const size_t read =
+        RangeReader(set.SliceByPosition(start, remaining_ - start)).Read(out.subspan(n));
+    std::ranges::reverse(out.subspan(n, read));
+    n += read;
+    remaining_ = start;
   }
   return n;
 }

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <iterator>
-#include <type_traits>
 
 #include "absl/types/span.h"
 
@@ -33,33 +32,65 @@ class ForwardReader {
   Block::Place place_ = 0;
 };
 
+// The position that both reverse readers keep.
+class ReverseReader {
+ public:
+  ReverseReader() = default;
+  explicit ReverseReader(const RowSet& set);
+
+  bool done() const { return remaining_ == 0; }
+  // Skips the keys above `key`, and never goes back up. O(log n).
+  void Seek(RowKey key);
+
+ protected:
+  NodePtr root_;
+  uint64_t remaining_ = 0;
+};
+
 }  // namespace internal
 
-// A reader hands out a set in chunks and never allocates. It holds its own O(1) copy of the set, so
-// the original may change or go. One reader serves one thread.
+// A reader hands out a set in chunks. Read fills `out` unless the set ends, and returns how many
+// items it gave; the rest of `out` may be overwritten. Each also has done() and Seek(key), which
+// may cut a range short. A reader holds its own O(1) copy of the set, so the original may change or
+// go. One reader serves one thread. The two ascending readers never allocate.
 
-// Reads keys in ascending order. It also has done() and Seek(key).
+// Reads keys in ascending order.
 class KeyReader : public internal::ForwardReader {
  public:
   using Item = RowKey;
   using ForwardReader::ForwardReader;
 
-  // Fills `out` unless the set ends, and returns how many keys it wrote.
   size_t Read(absl::Span<RowKey> out);
 };
 
-// Reads ranges, which never touch, in ascending order. It also has done() and Seek(key), which may
-// cut a range short at its start.
+// Reads ranges, which never touch, in ascending order.
 class RangeReader : public internal::ForwardReader {
  public:
   using Item = RowRange;
   using ForwardReader::ForwardReader;
 
-  // Fills `out` unless the set ends, and returns how many ranges it wrote.
   size_t Read(absl::Span<RowRange> out);
 
  private:
   size_t ReadInBlock(absl::Span<RowRange> out);
+};
+
+// Reads keys in descending order.
+class ReverseKeyReader : public internal::ReverseReader {
+ public:
+  using Item = RowKey;
+  using ReverseReader::ReverseReader;
+
+  size_t Read(absl::Span<RowKey> out);
+};
+
+// Reads ranges in descending order.
+class ReverseRangeReader : public internal::ReverseReader {
+ public:
+  using Item = RowRange;
+  using ReverseReader::ReverseReader;
+
+  size_t Read(absl::Span<RowRange> out);
 };
 
 // What a reader reads, as a range for loops and algorithms. Its iterators carry a chunk of items,

@@ -1,6 +1,6 @@
 #include "tickset/rowset/shift_list.h"
 
-#include <string>
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -26,25 +26,20 @@ absl::Status Refuse(RowShift shift, const char* reason) {
 absl::StatusOr<RowSet> Move(const RowSet& set, absl::Span<const RowShift> shifts) {
   if (set.empty() || shifts.empty()) return set;
   SequentialBuilder sources;
-  SequentialBuilder moved;
-  for (const RowShift shift : shifts) {
-    sources.AppendRange(shift.first, shift.last);
-    for (const RowRange range : set.SliceByKey(shift.first, shift.last).ranges()) {
-      moved.AppendRange(range.first + shift.delta, range.last + shift.delta);
-    }
-  }
+  for (const RowShift shift : shifts) sources.AppendRange(shift.first, shift.last);
   const RowSet staying = set - *sources.Build();
+  std::vector<RowSet> parts = {staying};
   for (const RowShift shift : shifts) {
-    const uint64_t begin = set.Rank(shift.first);
-    const uint64_t end = set.Rank(shift.last + 1);
-    if (begin == end) continue;
-    const RowKey edge = *set.Select(shift.delta < 0 ? begin : end - 1);
-    const RowKey target = edge + shift.delta;
-    if (staying.Rank(edge) != staying.Rank(shift.delta < 0 ? target : target + 1)) {
+    const RowSet moving = set.SliceByKey(shift.first, shift.last);
+    if (moving.empty()) continue;
+    const RowRange swept = {std::min(*moving.first(), *moving.first() + shift.delta),
+                            std::max(*moving.last(), *moving.last() + shift.delta)};
+    if (staying.OverlapsRange(swept.first, swept.last)) {
       return Refuse(shift, "moves a row onto or past one that stays");
     }
+    parts.push_back(*moving.Shifted(shift.delta));
   }
-  return staying | *moved.Build();
+  return RowSet::Union(parts);
 }
 
 }  // namespace

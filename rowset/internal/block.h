@@ -18,9 +18,16 @@ inline constexpr uint32_t kMaxValue = kBlockKeys - 1;
 inline constexpr uint32_t kBlockWords = kBlockKeys / 64;
 inline constexpr BlockId kEndBlock = (kMaxRowKey >> kBlockBits) + 1;
 
-// Past these lengths a bitmap is the smaller form.
+// A longer array would be larger than a bitmap. Runs give way a little sooner, as they are slower.
 inline constexpr uint32_t kMaxArrayValues = 4096;
-inline constexpr uint32_t kMaxRuns = 2048;
+inline constexpr uint32_t kMaxRuns = 1536;
+
+// The words of a bitmap block follow an index of how many bits are set before each stripe.
+inline constexpr uint32_t kStripes = 16;
+inline constexpr uint32_t kStripeWords = kBlockWords / kStripes;
+
+// Kernels write whole vectors, so an output buffer has this many values to spare.
+inline constexpr uint32_t kSlackValues = 128;
 
 constexpr BlockId BlockOf(RowKey key) { return key >> kBlockBits; }
 constexpr uint16_t ValueOf(RowKey key) { return static_cast<uint16_t>(key); }
@@ -49,6 +56,9 @@ constexpr BlockKind BestKind(uint32_t count, uint32_t runs) {
 
 inline constexpr Run kWholeBlock = {0, kMaxValue};
 
+// How many values `runs` hold.
+uint32_t CountValues(absl::Span<const Run> runs);
+
 // A borrowed view of the values of one block. It is never empty.
 struct Block {
   BlockKind kind;
@@ -57,18 +67,17 @@ struct Block {
   const void* data;
 
   static Block Full() { return {BlockKind::kFull, kBlockKeys, 2, &kWholeBlock}; }
-  static Block OfRun(const Run& run) { return {BlockKind::kRuns, run.size(), 2, &run}; }
 
   bool is_array() const { return kind == BlockKind::kArray; }
+  bool is_runs() const { return !is_array() && !is_bitmap(); }
   bool is_bitmap() const { return kind == BlockKind::kBitmap; }
   bool is_full() const { return kind == BlockKind::kFull; }
 
   absl::Span<const uint16_t> values() const { return {static_cast<const uint16_t*>(data), length}; }
   absl::Span<const Run> runs() const { return {static_cast<const Run*>(data), length / 2}; }
   const uint64_t* words() const { return static_cast<const uint64_t*>(data); }
+  const uint16_t* stripe_ranks() const { return static_cast<const uint16_t*>(data) - kStripes; }
 
-  uint16_t First() const;
-  uint16_t Last() const;
   bool Contains(uint16_t value) const;
   // How many values are below `value`.
   uint32_t Rank(uint16_t value) const;
@@ -81,8 +90,8 @@ struct Block {
 
   // The place of the first value at or above `value`, or kEndPlace.
   Place Find(uint16_t value) const;
-  // Each fills `out` unless the block ends, and moves `place` on, to kEndPlace after the last
-  // value.
+  // Each writes at least one item to `out`, which must have room for one, and may use the rest as
+  // scratch. It moves `place` on, to kEndPlace after the last value.
   size_t ReadKeys(RowKey base, Place& place, absl::Span<RowKey> out) const;
   size_t ReadRanges(RowKey base, Place& place, absl::Span<RowRange> out) const;
 };

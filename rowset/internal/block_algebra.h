@@ -17,6 +17,8 @@ uint32_t CountCommon(const Block& left, const Block& right);
 
 // Overwrites kBlockWords words with the block's bitmap.
 void CopyToWords(const Block& block, uint64_t* words);
+// The block's own words, or else `scratch` filled with them.
+const uint64_t* AsWords(const Block& block, uint64_t* scratch);
 
 // Sets (kOr), flips (kXor) or clears (kAndNot) the block's values in kBlockWords words.
 void ApplyToWords(SetOp op, const Block& block, uint64_t* words);

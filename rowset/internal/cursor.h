@@ -27,8 +27,11 @@ class Cursor {
   const Leaf& leaf() const { return *leaf_; }
   size_t index() const { return index_; }
 
-  void NextEntry() {
-    if (++index_ < leaf_->width) {
+  void NextEntry() { MoveToEntry(index_ + 1); }
+  // A later entry of this leaf, or one past its last.
+  void MoveToEntry(size_t index) {
+    index_ = index;
+    if (index_ < leaf_->width) {
       id_ = leaf_->entries()[index_].id;
     } else {
       NextLeaf();

@@ -1,5 +1,6 @@
 #include "tickset/rowset/internal/node.h"
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -7,11 +8,12 @@ namespace tickset::internal {
 namespace {
 
 constexpr size_t LeafBytes(size_t entries, size_t payload_length) {
-  return sizeof(Leaf) + entries * sizeof(Entry) + payload_length * sizeof(uint16_t);
+  return sizeof(Leaf) + entries * sizeof(Entry) +
+         (payload_length + Leaf::kShortArray) * sizeof(uint16_t);
 }
 
 // Aligning by hand is several times quicker than the aligned operator new.
-constexpr size_t kBitmapLeafBytes = LeafBytes(1, 0) + 56 + kBlockWords * sizeof(uint64_t);
+constexpr size_t kBitmapLeafBytes = LeafBytes(1, kStripes) + 56 + kBlockWords * sizeof(uint64_t);
 
 }  // namespace
 
@@ -67,6 +69,21 @@ NodePtr Branch::Make(absl::Span<NodePtr> children) {
     branch->children[i] = std::move(children[i]);
   }
   return NodePtr::Adopt(branch);
+}
+
+NodePtr Branch::Clone() const {
+  NodePtr copies[kMaxChildren];
+  std::copy_n(children, width, copies);
+  return Make({copies, width});
+}
+
+void Branch::Refresh(size_t i) {
+  const uint64_t growth = RankBefore(i) + children[i]->size - end_ranks[i];  // Wraps to shrink.
+  for (size_t later = i; later < width; ++later) end_ranks[later] += growth;
+  size += growth;
+  end_blocks[i] = children[i]->end_block;
+  end_block = end_blocks[width - 1];
+  if (i == 0) first_block = children[0]->first_block;
 }
 
 }  // namespace tickset::internal

@@ -87,6 +87,8 @@ struct Leaf : Node {
   static constexpr size_t kMaxEntries = 64;
   // A leaf takes no further entry once its payload has this many 16-bit units.
   static constexpr size_t kPayloadTarget = 1024;
+  // This many values can be read from the start of any array, so short ones need no loop.
+  static constexpr size_t kShortArray = 8;
 
   static NodePtr Make(absl::Span<const Entry> entries, const uint16_t* payload);
   // The caller fills the words and then calls SealBitmap.
@@ -98,12 +100,13 @@ struct Leaf : Node {
   const uint16_t* payload() const { return reinterpret_cast<const uint16_t*>(entries() + width); }
   size_t payload_length() const { return entries()[width - 1].payload_end; }
   bool is_bitmap() const { return entries()[0].kind() == BlockKind::kBitmap; }
-  // They start at the first cache line after the only entry.
+  // They start at the first cache line that leaves room for the entry and the stripe ranks.
   const uint64_t* words() const {
-    const auto* start = reinterpret_cast<const uint64_t*>(entries() + 1);
+    const auto* start = reinterpret_cast<const uint64_t*>(entries() + 1) + kStripes / 4;
     return start + -reinterpret_cast<uintptr_t>(start) % 64 / sizeof(uint64_t);
   }
   uint64_t* words() { return const_cast<uint64_t*>(std::as_const(*this).words()); }
+  uint16_t* stripe_ranks() { return reinterpret_cast<uint16_t*>(words()) - kStripes; }
 
   uint64_t RankBefore(size_t i) const { return i == 0 ? 0 : entries()[i - 1].end_rank; }
   size_t PayloadBefore(size_t i) const { return i == 0 ? 0 : entries()[i - 1].payload_end; }
@@ -132,6 +135,10 @@ struct Branch : Node {
 
   // Moves from `children`, which are ascending and of one height.
   static NodePtr Make(absl::Span<NodePtr> children);
+
+  NodePtr Clone() const;
+  // Brings the counts and bounds up to date after child `i` has changed.
+  void Refresh(size_t i);
 
   uint64_t RankBefore(size_t i) const { return i == 0 ? 0 : end_ranks[i - 1]; }
   // The first child that ends after block `id`, or `width`.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace tickset::internal {
 
 enum class SetOp { kAnd, kOr, kXor, kAndNot };
@@ -9,9 +11,8 @@ constexpr bool KeepsLeft(SetOp op) { return op != SetOp::kAnd; }
 constexpr bool KeepsRight(SetOp op) { return op == SetOp::kOr || op == SetOp::kXor; }
 constexpr bool KeepsCommon(SetOp op) { return op == SetOp::kAnd || op == SetOp::kOr; }
 
-// Works on plain words and on SIMD vectors of them.
-template <SetOp op, typename Bits>
-constexpr Bits ApplyOp(Bits left, Bits right) {
+template <SetOp op>
+constexpr uint64_t ApplyOp(uint64_t left, uint64_t right) {
   if constexpr (op == SetOp::kAnd) return left & right;
   if constexpr (op == SetOp::kOr) return left | right;
   if constexpr (op == SetOp::kXor) return left ^ right;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tickset/rowset/internal/array_kernels.h"
 #include "tickset/rowset/internal/block_algebra.h"
 #include "tickset/rowset/internal/word_kernels.h"
 
@@ -33,7 +34,7 @@ void TreeWriter::AddEntry(BlockId id, BlockKind kind, uint64_t count, size_t len
   size_ += count;
   payload_length_ += length;
   entries_[width_++] = {payload_length_, static_cast<uint64_t>(kind), id, size_};
-  if (width_ == Leaf::kMaxEntries || payload_length_ >= Leaf::kPayloadTarget) FlushLeaf();
+  if (LeafIsFull()) FlushLeaf();
 }
 
 void TreeWriter::AppendFull(BlockId first, BlockId end) {
@@ -51,49 +52,78 @@ void TreeWriter::AppendFull(BlockId first, BlockId end) {
 
 void TreeWriter::AppendBlock(BlockId id, const Block& block) {
   if (block.is_full()) return AppendFull(id, id + 1);
-  if (block.is_bitmap()) {
-    CopyToWords(block, words());
-    return CommitWords(id);
-  }
+  if (block.is_bitmap()) return AppendWords(id, block.words());
   std::memcpy(values(), block.data, block.length * sizeof(uint16_t));
   AddEntry(id, block.kind, block.count, block.length);
 }
 
-void TreeWriter::AppendUntil(Cursor& cursor, BlockId end) {
-  if (cursor.id() >= end) return;
-  const Leaf& leaf = cursor.leaf();
-  AppendSlice(end <= leaf.end_block ? leaf : *cursor.root(), cursor.id(), end);
-  cursor.Seek(end);
+void TreeWriter::AppendWords(BlockId id, const uint64_t* bits, LineSet lines) {
+  // With most lines in use, counting first is the quicker way to tell a dense block.
+  if (lines.size() < kBlockLines * 7 / 8 && TryAppendPacked(id, bits, lines)) return;
+  AppendCombinedWords(id, SetOp::kOr, bits, bits);
 }
 
-void TreeWriter::AppendSlice(const Node& node, BlockId first, BlockId end) {
-  if (first <= node.first_block && node.end_block <= end) return AppendNode(node);
-  if (!node.is_leaf()) {
-    const Branch& branch = node.branch();
-    for (size_t i = branch.Find(first); i < branch.width && branch.children[i]->first_block < end;
-         ++i) {
-      AppendSlice(*branch.children[i], first, end);
-    }
-    return;
-  }
-  const Leaf& leaf = node.leaf();
-  for (size_t i = leaf.Find(first); i < leaf.width && leaf.entries()[i].id < end; ++i) {
-    const BlockId id = leaf.entries()[i].id;
-    if (leaf.entries()[i].kind() == BlockKind::kFull) {
-      AppendFull(std::max(id, first), std::min(leaf.EndBlock(i), end));
+void TreeWriter::AppendCombinedWords(BlockId id, SetOp op, const uint64_t* left,
+                                     const uint64_t* right) {
+  Leaf& leaf = spare_bitmap();
+  CommitBitmap(id, CombineBitmaps(op, left, right, leaf.words(), leaf.stripe_ranks()));
+}
+
+void TreeWriter::AppendUntil(Cursor& cursor, BlockId end) {
+  while (cursor.id() < end) {
+    const Leaf& leaf = cursor.leaf();
+    if (cursor.id() == leaf.first_block && leaf.end_block <= end) {
+      cursor.Seek(AppendWholeNodes(*cursor.root(), cursor.id(), end));
+    } else if (cursor.full()) {
+      const BlockId stop = std::min(cursor.entry_end(), end);
+      AppendFull(cursor.id(), stop);
+      cursor.Seek(stop);
     } else {
-      AppendBlock(id, leaf.BlockAt(i));
+      size_t to = cursor.index() + 1;
+      while (to < leaf.width && leaf.EndBlock(to) <= end) ++to;
+      AppendEntries(leaf, cursor.index(), to);
+      cursor.MoveToEntry(to);
     }
   }
+}
+
+// Shares the highest node that starts at `first` and ends by `end`, and those of its later siblings
+// that do too. Returns where they end.
+BlockId TreeWriter::AppendWholeNodes(const Node& root, BlockId first, BlockId end) {
+  if (root.first_block == first && root.end_block <= end) {
+    AppendNode(root);
+    return root.end_block;
+  }
+  const Branch& branch = root.branch();
+  size_t i = branch.Find(first);
+  BlockId reached = AppendWholeNodes(*branch.children[i], first, end);
+  if (reached < branch.end_blocks[i]) return reached;
+  for (++i; i < branch.width && branch.end_blocks[i] <= end; ++i) {
+    AppendNode(*branch.children[i]);
+    reached = branch.end_blocks[i];
+  }
+  return reached;
 }
 
 void TreeWriter::AppendEntries(const Leaf& leaf, size_t from, size_t to) {
-  for (size_t i = from; i < to; ++i) {
-    if (leaf.entries()[i].kind() == BlockKind::kFull) {
-      AppendFull(leaf.entries()[i].id, leaf.EndBlock(i));
-    } else {
-      AppendBlock(leaf.entries()[i].id, leaf.BlockAt(i));
-    }
+  if (leaf.entries()[from].kind() == BlockKind::kFull) {
+    AppendFull(leaf.entries()[from].id, leaf.EndBlock(from));
+    ++from;
+  }
+  while (from < to) {
+    // These offsets wrap where they move an entry back.
+    const size_t start = leaf.PayloadBefore(from);
+    const size_t payload_offset = payload_length_ - start;
+    const uint64_t rank_offset = size_ - leaf.RankBefore(from);
+    uint16_t* const destination = values();
+    do {
+      Entry entry = leaf.entries()[from++];
+      entry.payload_end = payload_length_ = entry.payload_end + payload_offset;
+      entry.end_rank = size_ = entry.end_rank + rank_offset;
+      entries_[width_++] = entry;
+    } while (from < to && !LeafIsFull());
+    std::memcpy(destination, leaf.payload() + start, (values() - destination) * sizeof(uint16_t));
+    if (LeafIsFull()) FlushLeaf();
   }
 }
 
@@ -112,9 +142,9 @@ void TreeWriter::AppendNode(const Node& node) {
   Push(NodePtr::Share(&node));
 }
 
-uint64_t* TreeWriter::words() {
+Leaf& TreeWriter::spare_bitmap() {
   if (!spare_bitmap_) spare_bitmap_ = Leaf::MakeBitmap();
-  return static_cast<Leaf*>(spare_bitmap_.exclusive())->words();
+  return *static_cast<Leaf*>(spare_bitmap_.exclusive());
 }
 
 void TreeWriter::CommitValues(BlockId id, size_t count) {
@@ -128,8 +158,7 @@ void TreeWriter::CommitValues(BlockId id, size_t count) {
 void TreeWriter::CommitRuns(BlockId id, size_t run_count) {
   if (run_count == 0) return;
   const absl::Span<const Run> written(runs(), run_count);
-  uint32_t count = 0;
-  for (const Run run : written) count += run.size();
+  const uint32_t count = CountValues(written);
   switch (BestKind(count, run_count)) {
     case BlockKind::kFull:
       return AppendFull(id, id + 1);
@@ -139,33 +168,33 @@ void TreeWriter::CommitRuns(BlockId id, size_t run_count) {
       CopyToWords({BlockKind::kRuns, count, static_cast<uint32_t>(2 * run_count), runs()}, words());
       return CommitWords(id);
     case BlockKind::kArray:
-      uint16_t expanded[kMaxArrayValues];
-      uint16_t* out = expanded;
-      for (const Run run : written) {
-        for (uint32_t value = run.first; value <= run.last; ++value) *out++ = value;
-      }
+      uint16_t expanded[kMaxArrayValues + kSlackValues];
+      ExpandRuns(written, expanded);
       return AppendBlock(id, {BlockKind::kArray, count, count, expanded});
   }
 }
 
 void TreeWriter::CommitWords(BlockId id) {
-  const uint64_t* bits = words();
-  const uint32_t count = CountBits(bits, kBlockWords);
+  Leaf& leaf = spare_bitmap();
+  CommitBitmap(id, IndexBitmap(leaf.words(), leaf.stripe_ranks()));
+}
+
+void TreeWriter::CommitBitmap(BlockId id, uint32_t count) {
   if (count == 0) return;
-  const BlockKind kind = BestKind(count, CountRuns(bits));
-  if (kind == BlockKind::kFull) return AppendFull(id, id + 1);
-  if (kind == BlockKind::kBitmap) {
-    static_cast<Leaf*>(spare_bitmap_.exclusive())->SealBitmap(id, count);
-    FlushLeaf();
-    return Push(std::move(spare_bitmap_));
-  }
-  uint16_t* out = values();
-  for (uint32_t bit = NextBit(bits, 0, true); bit < kBlockKeys;
-       bit = NextBit(bits, bit + 1, true)) {
-    *out++ = bit;
-    if (kind == BlockKind::kRuns) *out++ = bit = NextBit(bits, bit, false) - 1;
-  }
-  AddEntry(id, kind, count, out - values());
+  if (count == kBlockKeys) return AppendFull(id, id + 1);
+  Leaf& leaf = spare_bitmap();
+  const bool may_pack = count <= kMaxArrayValues || HasFewRuns(leaf.words());
+  if (may_pack && TryAppendPacked(id, leaf.words(), kAllLines)) return;
+  leaf.SealBitmap(id, count);
+  FlushLeaf();
+  Push(std::move(spare_bitmap_));
+}
+
+bool TreeWriter::TryAppendPacked(BlockId id, const uint64_t* bits, LineSet lines) {
+  const Block block = PackWords(bits, lines, values());
+  if (block.is_bitmap() || block.is_full()) return false;
+  if (block.count > 0) AddEntry(id, block.kind, block.count, block.length);
+  return true;
 }
 
 void TreeWriter::FlushLeaf() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -26,21 +25,36 @@ void ApplyRange(uint64_t* words, uint64_t first, uint64_t last) {
   words[last / 64] = ApplyOp<op>(words[last / 64], mask & ~uint64_t{0} >> (63 - last % 64));
 }
 
-// The first bit of a block at or after `from` that equals `set`, or kBlockKeys.
-inline uint32_t NextBit(const uint64_t* words, uint32_t from, bool set) {
-  const uint64_t flip = set ? 0 : ~uint64_t{0};
-  uint64_t mask = ~uint64_t{0} << (from % 64);
-  for (uint32_t i = from / 64; i < kBlockWords; ++i, mask = ~uint64_t{0}) {
-    if (const uint64_t word = (words[i] ^ flip) & mask) return i * 64 + std::countr_zero(word);
-  }
-  return kBlockKeys;
-}
-
 uint64_t CountBits(const uint64_t* words, size_t size);
-uint32_t CountRuns(const uint64_t* words);
-uint32_t SelectBit(const uint64_t* words, uint32_t rank);
 // `out` may be either input.
 void CombineWords(SetOp op, const uint64_t* left, const uint64_t* right, size_t size,
                   uint64_t* out);
+
+// How many bits are set below `bit`, and which bit has `rank` set bits below it. Both scan.
+uint32_t RankBit(const uint64_t* words, uint32_t bit);
+uint32_t SelectBit(const uint64_t* words, uint32_t rank);
+
+// The rest work on one block of kBlockWords words.
+
+// Vector stores, where a compiler would expand memset to a slower string instruction.
+void ClearWords(uint64_t* words);
+// Writes `left op right` to `out`, which may be either, and its index to `stripe_ranks`. Returns
+// how many bits are set.
+uint32_t CombineBitmaps(SetOp op, const uint64_t* left, const uint64_t* right, uint64_t* out,
+                        uint16_t* stripe_ranks);
+uint32_t IndexBitmap(const uint64_t* words, uint16_t* stripe_ranks);
+uint32_t CountCommonBits(const uint64_t* left, const uint64_t* right);
+// Whether the set bits make at most kMaxRuns runs.
+bool HasFewRuns(const uint64_t* words);
+// The block that starts `offset` bits, from 1 to kMaxValue, before the start of `high`, where `low`
+// comes just before `high`.
+void ShiftBitmaps(const uint64_t* low, const uint64_t* high, uint32_t offset, uint64_t* out);
+
+// Sets (kOr), flips (kXor) or clears (kAndNot) the bits of the given values.
+void ApplyValues(SetOp op, absl::Span<const uint16_t> values, uint64_t* words);
+void ApplyRuns(SetOp op, absl::Span<const Run> runs, uint64_t* words);
+// Copies the values whose bit equals `keep_set`, and returns how many.
+size_t FilterValues(absl::Span<const uint16_t> values, const uint64_t* words, bool keep_set,
+                    uint16_t* out);
 
 }  // namespace tickset::internal
