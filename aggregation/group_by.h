@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/counters.h"
 #include "tickset/aggregation/function_table.h"
 #include "tickset/aggregation/ticking_table.h"
@@ -61,7 +62,7 @@ class GroupBy final : public TickingTable {
   absl::Status ApplySigned(const Batch& added, const Batch& retracted);
 
   // One tick that forgets the source and loads `rows`, for a host that has fallen out of step.
-  // It reports every old group as removed and every new one as added.
+  // Its update is as minimal as any other. O(groups + rows).
   absl::Status Reload(const RowSet& rows, Columns current);
 
   // The row of the group with these key cells, or NotFound. O(1).

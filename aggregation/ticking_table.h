@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/column/batch.h"
 #include "tickset/rowset/row_set.h"
 #include "tickset/rowset/shift_list.h"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/group_by.h"
 #include "tickset/engine/source_table.h"
 
@@ -18,7 +19,8 @@ struct ComputedColumn {
   std::vector<std::string> inputs;
   // Appends one cell to `out` for each row, which must depend on that row's inputs alone. A cell
   // that cannot be computed is an AppendError; a failed call puts all in error. A row with an input
-  // in error shows it as null here, and takes that error whatever is appended.
+  // in error shows it as null here, and takes that error whatever is appended. The inputs are
+  // valid only during the call, so bytes taken from them must be copied, as Append does.
   std::function<absl::Status(const Batch& inputs, ColumnBuffer& out)> compute;
 };
 
@@ -65,10 +67,13 @@ class Graph {
  private:
   struct Node;
 
+  absl::Status CheckIdle() const;
   absl::StatusOr<Node*> FindNode(const TickingTable& table);
   absl::Status CheckParent(const TickingTable& parent);
+  template <typename Table, typename TickFunction>
+  Table* Adopt(std::unique_ptr<Table> table, TickFunction tick);
   template <typename Table>
-  Table* Adopt(std::unique_ptr<Table> table, std::function<absl::Status()> tick, bool has_lost_rows);
+  Table* Adopt(std::unique_ptr<Table> table);
 
   std::vector<Node> nodes_;  // Parents come before their views.
   absl::Status failure_;

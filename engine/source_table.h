@@ -54,7 +54,8 @@ struct Lines {
   Batch cells;
   // One for each line, or none if all are puts.
   std::vector<LineOp> ops;
-  // For keyed sources, ascending by line: cells that keep the row's old value, or null if it is new.
+  // For keyed sources, ascending by line: cells that keep the row's old value, or null if it is
+  // new.
   std::vector<Cell> unchanged;
 };
 
@@ -85,18 +86,24 @@ class SourceTable : public TickingTable {
  protected:
   explicit SourceTable(TableShape shape);
 
+  // Refuses the ops after `last_allowed`, and unchanged cells unless all ops are allowed.
+  static absl::Status CheckOps(const Lines& lines, LineOp last_allowed, const char* kind);
+
   SourceCounters counters_;
 
  private:
   friend class Graph;
 
   void Tick();
-  virtual absl::Status Check(const Lines& lines) const = 0;
-  virtual void Apply(std::vector<Lines> lines) = 0;
+  absl::Status CheckShape(const Lines& lines) const;
+  // `tick_lines` counts these and all that are queued already.
+  virtual absl::Status Check(const Lines& lines, uint64_t tick_lines) const = 0;
+  virtual void Apply(absl::Span<Lines> staged) = 0;
 
   TableShape shape_;
   Schema line_schema_;
   std::vector<Lines> staged_;
+  uint64_t staged_lines_ = 0;
 };
 
 }  // namespace tickset

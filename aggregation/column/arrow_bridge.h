@@ -3,6 +3,7 @@
 #pragma once
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/column/arrow_abi.h"
 #include "tickset/aggregation/column/batch.h"
 

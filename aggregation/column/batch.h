@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/column/column_source.h"
 #include "tickset/aggregation/column/value.h"
 
@@ -43,10 +44,17 @@ class Batch {
   size_t size_ = 0;
 };
 
-// InvalidArgument, naming the column, unless `columns` have the types of `schema`.
-absl::Status CheckColumns(const Schema& schema, Columns columns);
+// InvalidArgument, naming the column, unless `columns` have the types of `schema`, and cells for
+// all keys below `extent`.
+absl::Status CheckColumns(const Schema& schema, Columns columns, uint64_t extent = 0);
 
-// FailedPrecondition, naming the row by its keys, the column and the cause, if a cell is in error.
+// The key cells of `row`, for messages: sym='ABC', side=1.
+std::string DescribeKey(const Schema& schema, Columns columns, RowKey row);
+
+// FailedPrecondition, naming the row by its keys, the column and the cause, if a cell is in error:
+// one of `cells`, which were read from `rows` of `column`, or any in `batch`.
+absl::Status CheckCells(const Schema& schema, Columns columns, size_t column, RowKeys rows,
+                        const ColumnView& cells);
 absl::Status CheckForErrors(const Batch& batch);
 
 }  // namespace tickset

@@ -21,9 +21,15 @@ class ColumnBuffer {
 
   void Reset(const DataType& type);
 
+  bool Holds(const DataType& type) const {
+    return width_ == type.width() && holds_bytes_ == type.is_bytes();
+  }
   size_t size() const { return size_; }
   // Valid until the next change. It survives a move of the buffer.
-  ColumnView view() const;
+  ColumnView view() const {
+    return {size_, cells_.get(), states_.empty() ? nullptr : states_.data(),
+            causes_.empty() ? nullptr : causes_.data()};
+  }
 
   // Adds `count` cells for the caller to fill. A string_view put there stays borrowed.
   template <typename T>
@@ -43,6 +49,18 @@ class ColumnBuffer {
   void AppendNull();
   void AppendError(std::string_view cause);
   void SetError(size_t index, std::string_view cause);
+  // Makes the last `count` cells, just added by Extend, null or in error where `from[row(i)]` is.
+  template <typename RowOf>
+  void CopyStates(const ColumnView& from, size_t count, RowOf row) {
+    if (from.states == nullptr) return;
+    const size_t start = size_ - count;
+    CellState* states = mutable_states() + start;
+    for (size_t i = 0; i < count; ++i) states[i] = from.states[row(i)];
+    if (from.causes == nullptr) return;
+    for (size_t i = 0; i < count; ++i) {
+      if (states[i] == CellState::kError) SetError(start + i, from.causes[row(i)]);
+    }
+  }
   // The states of all cells so far, for the caller to mark nulls in.
   CellState* mutable_states();
 
@@ -67,5 +85,17 @@ class ColumnBuffer {
   // Blocks never grow past their first capacity, so the bytes in them stay put.
   std::vector<std::vector<char>> byte_blocks_;
 };
+
+// Appends `from[row(i)]` for each i below `count`. Bytes stay borrowed.
+template <typename RowOf>
+void Gather(const DataType& type, const ColumnView& from, size_t count, RowOf row,
+            ColumnBuffer& out) {
+  VisitCellWidth(type, [&]<typename Cell>(Cell) {
+    Cell* to = out.Extend<Cell>(count);
+    const void* cells = from.values;
+    for (size_t i = 0; i < count; ++i) to[i] = LoadCell<Cell>(cells, row(i));
+  });
+  out.CopyStates(from, count, row);
+}
 
 }  // namespace tickset

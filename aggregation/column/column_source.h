@@ -1,12 +1,15 @@
 // How an operator gets at cells that somebody else owns.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "absl/types/span.h"
+
 #include "tickset/aggregation/column/column_buffer.h"
 #include "tickset/rowset/row_set.h"
 
@@ -92,6 +95,17 @@ void ForEachChunk(const RowSet& rows, Visitor&& visit) {
   RowKey keys[kChunkRows];
   KeyReader reader(rows);
   while (const size_t size = reader.Read(absl::MakeSpan(keys))) visit(RowKeys(keys, size));
+}
+
+// The same for the rows from 0 up to `size`.
+template <typename Visitor>
+void ForEachChunk(size_t size, Visitor&& visit) {
+  RowKey keys[kChunkRows];
+  for (size_t first = 0; first < size; first += kChunkRows) {
+    const size_t count = std::min(kChunkRows, size - first);
+    std::iota(keys, keys + count, first);
+    visit(RowKeys(keys, count));
+  }
 }
 
 // Appends to `out` a copy of the cells of `rows`.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 namespace tickset {
@@ -18,6 +19,13 @@ struct ColumnView {
   }
   CellState state(size_t i) const { return states == nullptr ? CellState::kValue : states[i]; }
   bool has_value(size_t i) const { return state(i) == CellState::kValue; }
+  bool may_have_errors() const { return causes != nullptr; }
+
+  // `count` cells from `offset` on, each `width` bytes wide.
+  ColumnView Slice(size_t offset, size_t count, size_t width) const {
+    return {count, as<std::byte>() + offset * width, states == nullptr ? nullptr : states + offset,
+            causes == nullptr ? nullptr : causes + offset};
+  }
 
   size_t size = 0;
   // Under a null or an error, a number is arbitrary and a string_view is any readable one.
@@ -27,5 +35,13 @@ struct ColumnView {
   // One for each cell, read where the state is kError. Null where there is no such cell.
   const std::string* causes = nullptr;
 };
+
+// Reads an element that may be unaligned, or of another type of the same width.
+template <typename Cell>
+Cell LoadCell(const void* cells, size_t index) {
+  Cell cell;
+  std::memcpy(&cell, static_cast<const std::byte*>(cells) + index * sizeof(Cell), sizeof(Cell));
+  return cell;
+}
 
 }  // namespace tickset

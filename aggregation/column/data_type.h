@@ -87,6 +87,9 @@ using Schema = std::vector<Field>;
 // The position of the column called `name`, or NotFound.
 absl::StatusOr<size_t> FindColumn(const Schema& schema, std::string_view name);
 
+// InvalidArgument if two columns share a name, or a type is malformed.
+absl::Status CheckSchema(const Schema& schema);
+
 // Calls `visit` with a zero of the C++ type that holds one cell of `id`.
 template <typename Visitor>
 decltype(auto) VisitCellType(TypeId id, Visitor&& visit) {
@@ -121,7 +124,17 @@ decltype(auto) VisitCellType(TypeId id, Visitor&& visit) {
   }
 }
 
-// The same for code that only moves or compares cells: one type for each width, and one for bytes.
+inline size_t DataType::width() const {
+  return VisitCellType(id, [](auto cell) { return sizeof(cell); });
+}
+
+constexpr Int128 PowerOfTen(int exponent) {
+  Int128 power = 1;
+  while (exponent-- > 0) power *= 10;
+  return power;
+}
+
+// VisitCellType for code that only moves or compares cells: a type for each width, and bytes.
 template <typename Visitor>
 decltype(auto) VisitCellWidth(const DataType& type, Visitor&& visit) {
   if (type.is_bytes()) return visit(std::string_view{});

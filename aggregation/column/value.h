@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+
 #include "tickset/aggregation/column/column_buffer.h"
 
 namespace tickset {

@@ -1,3 +1,4 @@
+add_subdirectory(verify)
 if(TICKSET_TOOLS)
   add_subdirectory(io)
   add_subdirectory(query)

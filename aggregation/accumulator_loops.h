@@ -1,0 +1,87 @@
+// The batch loops that every accumulator's state is driven by.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <utility>
+
+#include "tickset/aggregation/aggregate_plan.h"
+
+namespace tickset {
+
+// The input of a state that only needs to know that a row has a value.
+struct Present {};
+
+// A state starts empty and takes one input from each of its lanes. Its results must depend only on
+// which rows it holds, and not on the order in which they came and went.
+template <typename State, typename... Inputs>
+concept AddsRows = std::default_initializable<State> && requires(State state, Inputs... inputs) {
+  { State::kHistory } -> std::convertible_to<History>;
+  state.Add(inputs...);
+};
+
+// Remove undoes an Add. It returns false, and changes nothing, if it can tell that there was none.
+template <typename State, typename... Inputs>
+concept RemovesRows = requires(State state, Inputs... inputs) {
+  { state.Remove(inputs...) } -> std::same_as<bool>;
+};
+
+namespace internal {
+
+template <typename Input>
+Input InputAt(const void* cells, size_t row) {
+  if constexpr (std::is_same_v<Input, Present>) {
+    return {};
+  } else {
+    return static_cast<const Input*>(cells)[row];
+  }
+}
+
+// Returns how many rows it got through.
+template <bool kAdd, typename State, typename... Inputs>
+size_t Fold(size_t offset, const Accumulator::Rows& rows) {
+  return [&]<size_t... kLanes>(std::index_sequence<kLanes...>) {
+    [[maybe_unused]] const void* const inputs[] = {rows.inputs[kLanes]..., nullptr};
+    const Member<State> state{offset};
+    const Records records = rows.records;
+    const CellState* skipped = rows.skipped;
+    for (size_t i = 0; i < records.size(); ++i) {
+      if (skipped != nullptr && skipped[i] != CellState::kValue) continue;
+      if constexpr (kAdd) {
+        state(records[i]).Add(InputAt<Inputs>(inputs[kLanes], i)...);
+      } else if (!state(records[i]).Remove(InputAt<Inputs>(inputs[kLanes], i)...)) {
+        return i;
+      }
+    }
+    return records.size();
+  }(std::index_sequence_for<Inputs...>());
+}
+
+template <typename State, typename... Inputs>
+Accumulator MakeAccumulator(std::vector<size_t> lanes, size_t offset) {
+  Accumulator accumulator{typeid(State), std::move(lanes), offset};
+  accumulator.add = [](size_t at, const Accumulator::Rows& rows) {
+    Fold<true, State, Inputs...>(at, rows);
+  };
+  if constexpr (RemovesRows<State, Inputs...>) accumulator.remove = Fold<false, State, Inputs...>;
+  accumulator.clear = [](size_t at, Records records) {
+    for (Record record : records) {
+      State& state = Member<State>{at}(record);
+      if constexpr (State::kHistory == History::kJournal) {
+        state.Clear();
+      } else {
+        std::destroy_at(&state);
+        std::construct_at(&state);
+      }
+    }
+  };
+  if constexpr (State::kHistory == History::kJournal) {
+    accumulator.end_tick = [](size_t at, Records records) {
+      for (Record record : records) Member<State>{at}(record).EndTick();
+    };
+  }
+  return accumulator;
+}
+
+}  // namespace internal
+}  // namespace tickset

@@ -1,0 +1,38 @@
+#include "tickset/aggregation/operator/error_ledger.h"
+
+namespace tickset {
+
+void ErrorLedger::Count(Slot slot, size_t lane, const std::string& cause, int sign) {
+  Remember(slot, lane);
+  const auto entry = counts_.try_emplace({slot, lane, cause}, 0).first;
+  if ((entry->second += sign) == 0) counts_.erase(entry);
+}
+
+const std::string* ErrorLedger::Cause(Slot slot, size_t lane, Moment moment) const {
+  if (moment == Moment::kPrevious) {
+    if (const auto kept = before_.find({slot, lane}); kept != before_.end()) {
+      return kept->second ? &*kept->second : nullptr;
+    }
+  }
+  const auto entry = counts_.lower_bound({slot, lane, {}});
+  if (entry == counts_.end()) return nullptr;
+  const auto& [found_slot, found_lane, cause] = entry->first;
+  return found_slot == slot && found_lane == lane ? &cause : nullptr;
+}
+
+void ErrorLedger::Clear() {
+  for (const auto& [key, count] : counts_) Remember(std::get<0>(key), std::get<1>(key));
+  counts_.clear();
+}
+
+void ErrorLedger::Forget(Slot slot) {
+  counts_.erase(counts_.lower_bound({slot, 0, {}}), counts_.lower_bound({slot + 1, 0, {}}));
+}
+
+void ErrorLedger::Remember(Slot slot, size_t lane) {
+  const auto [kept, is_new] = before_.try_emplace({slot, lane});
+  if (!is_new) return;
+  if (const std::string* cause = Cause(slot, lane, Moment::kCurrent)) kept->second = *cause;
+}
+
+}  // namespace tickset

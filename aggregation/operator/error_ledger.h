@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "absl/container/btree_map.h"
+
+#include "tickset/aggregation/storage/record_store.h"
+#include "tickset/aggregation/ticking_table.h"
+
+namespace tickset {
+
+// Counts each group's input cells that are in error, so that an error leaves with its last row.
+// It lies apart from the records because it is nearly always empty.
+class ErrorLedger {
+ public:
+  bool empty() const { return counts_.empty() && before_.empty(); }
+  bool changed() const { return !before_.empty(); }
+
+  void Count(Slot slot, size_t lane, const std::string& cause, int sign);
+  // The first cause in text order, so that it does not depend on history. Null if there is none.
+  const std::string* Cause(Slot slot, size_t lane, Moment moment) const;
+
+  // Takes every error out, as a change of this tick.
+  void Clear();
+  void EndTick() { before_.clear(); }
+  // For a slot that is freed.
+  void Forget(Slot slot);
+
+ private:
+  void Remember(Slot slot, size_t lane);
+
+  absl::btree_map<std::tuple<Slot, size_t, std::string>, int64_t> counts_;
+  absl::btree_map<std::pair<Slot, size_t>, std::optional<std::string>> before_;
+};
+
+}  // namespace tickset

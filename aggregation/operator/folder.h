@@ -1,0 +1,77 @@
+#pragma once
+
+#include <vector>
+
+#include "tickset/aggregation/operator/chunk_inputs.h"
+#include "tickset/aggregation/operator/groups.h"
+#include "tickset/aggregation/operator/phase_clock.h"
+
+namespace tickset {
+
+// The parts of a plan that some source columns feed.
+struct Selection {
+  static Selection All(const GroupPlan& plan);
+  // `columns` may include Lane::kRowKey.
+  static Selection FedBy(const GroupPlan& plan, absl::Span<const size_t> columns);
+
+  bool empty() const { return lanes.empty() && accumulators.empty(); }
+
+  std::vector<size_t> lanes;
+  std::vector<size_t> accumulators;
+  std::vector<size_t> outputs;
+};
+
+// Every change to the source is rows put into groups and rows taken out. A modified or shifted row
+// is both: it goes in as it is, and comes out as it was.
+struct Step {
+  const Selection* selection;
+  RowSet added;
+  RowSet removed;
+  // The n-th removed row is in the group of the n-th added one.
+  bool same_groups = false;
+};
+
+// Folds source rows into the groups' accumulators, a chunk at a time.
+class Folder {
+ public:
+  Folder(Groups& groups, PhaseClock& clock);
+
+  // Added rows are read from `current` and removed ones from `previous`. `keeping` are the results
+  // that the steps may change. If a group lacks a removed row, it puts every state back and fails.
+  absl::Status Run(absl::Span<const Step> steps, Columns current, Columns previous,
+                   absl::Span<ResultColumn* const> keeping);
+
+  // Takes every row out of every group.
+  void Clear(absl::Span<ResultColumn* const> keeping);
+  // Makes groups, which stay empty, from all of a batch's columns.
+  void AddGroups(const Batch& keys);
+
+  // While profiling, the slot of each row folded since the list was cleared.
+  std::vector<Slot>& visits() { return visits_; }
+
+ private:
+  struct Progress {
+    uint64_t added = 0;
+    uint64_t removed = 0;
+  };
+
+  absl::Status RunStep(const Step& step, Columns current, Columns previous, Progress& done);
+  void Undo(absl::Span<const Step> steps, absl::Span<const Progress> done, Columns current,
+            Columns previous);
+  void Locate(size_t size);
+  void Touch();
+  void Prepare(const Selection& selection);
+  void Add(const Selection& selection);
+  absl::Status Remove(const Selection& selection);
+  void CountErrors(const Selection& selection, int sign);
+
+  Groups& groups_;
+  PhaseClock& clock_;
+  ChunkInputs inputs_;
+  absl::Span<ResultColumn* const> keeping_;
+  std::vector<ColumnView> keys_;
+  std::vector<Slot> visits_;
+  Places places_;
+};
+
+}  // namespace tickset

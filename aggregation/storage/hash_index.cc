@@ -1,0 +1,111 @@
+#include "tickset/aggregation/storage/hash_index.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tickset {
+
+HashIndex::HashIndex(StorageEvents& events) : directory_(1), events_(events) { AddSegment(0, 0); }
+
+HashIndex::~HashIndex() {
+  for (size_t i = 0; i < directory_.size();
+       i += size_t{1} << (depth_ - directory_[i].segment->depth)) {
+    FreeBuckets(directory_[i].buckets, bucket_mask_ + 1);
+  }
+}
+
+void HashIndex::Erase(uint64_t hash, Slot slot) {
+  const uint32_t stored = Stored(hash);
+  Segment& segment = *RouteOf(stored).segment;
+  for (uint32_t at = stored;; ++at) {
+    Bucket& bucket = segment.buckets[at & bucket_mask_];
+    for (uint64_t hits = bucket.Match(Tag(hash)); hits != 0; hits &= hits - 1) {
+      const int index = std::countr_zero(hits) / 8;
+      if (bucket.entries[index].slot != slot) continue;
+      bucket.control &= ~(uint64_t{0xFF} << (8 * index));
+      if (--segment.size <= bucket_mask_) Shrink(stored);
+      return;
+    }
+    if (bucket.passed() != Bucket::kStuck) bucket.control -= Bucket::kOnePassed;
+  }
+}
+
+void HashIndex::Grow(uint32_t stored) {
+  ++events_.index_splits;
+  if (bucket_mask_ + 1 < kSegmentBuckets) return Resize(2 * (bucket_mask_ + 1));
+  const Segment full = *RouteOf(stored).segment;
+  if (full.depth == depth_) {
+    directory_.resize(2 * directory_.size());
+    for (size_t i = directory_.size() - 1; i > 0; --i) directory_[i] = directory_[i / 2];
+    ++depth_;
+    deepest_segments_ = 0;
+  }
+  AddSegment(stored, full.depth + 1);
+  AddSegment(stored ^ (0x80000000U >> full.depth), full.depth + 1);
+  if (full.depth + 1 == depth_) deepest_segments_ += 2;
+  Drain(full, kSegmentBuckets);
+}
+
+void HashIndex::Shrink(uint32_t stored) {
+  const Segment sparse = *RouteOf(stored).segment;
+  if (sparse.depth == 0) {
+    if (bucket_mask_ < kFewestBuckets) return;
+    ++events_.index_merges;
+    return Resize((bucket_mask_ + 1) / 2);
+  }
+  const Segment sibling = *RouteOf(stored ^ (0x80000000U >> (sparse.depth - 1))).segment;
+  if (sibling.depth != sparse.depth || sibling.size > 2 * kSegmentBuckets) return;
+  ++events_.index_merges;
+  AddSegment(stored, sparse.depth - 1);
+  Drain(sparse, kSegmentBuckets);
+  Drain(sibling, kSegmentBuckets);
+  if (sparse.depth < depth_ || (deepest_segments_ -= 2) > 0) return;
+  --depth_;
+  for (size_t i = 0; i < directory_.size() / 2; ++i) {
+    directory_[i] = directory_[2 * i];
+    deepest_segments_ += directory_[i].segment->depth == depth_;
+  }
+  directory_.resize(directory_.size() / 2);
+}
+
+void HashIndex::Resize(uint32_t bucket_count) {
+  const Segment old = *directory_[0].segment;
+  const uint32_t old_count = std::exchange(bucket_mask_, bucket_count - 1) + 1;
+  AddSegment(0, 0);
+  Drain(old, old_count);
+}
+
+// Routes to a new, empty segment all hashes that share `depth` top bits with `stored`.
+void HashIndex::AddSegment(uint32_t stored, int depth) {
+  const uint32_t bucket_count = bucket_mask_ + 1;
+  Bucket* buckets = bucket_count == kSegmentBuckets ? reinterpret_cast<Bucket*>(pool_.Allocate())
+                                                    : new Bucket[bucket_count];
+  for (uint32_t i = 0; i < bucket_count; ++i) buckets[i].control = 0;
+  const size_t routes = size_t{1} << (depth_ - depth);
+  std::fill_n(directory_.begin() + (RouteNumber(stored) & -routes), routes,
+              Route{buckets, std::make_shared<Segment>(Segment{buckets, 0, depth})});
+}
+
+// Moves the entries of a segment that is no longer routed to, and frees it.
+void HashIndex::Drain(const Segment& segment, uint32_t bucket_count) {
+  for (const Bucket& bucket : absl::MakeSpan(segment.buckets, bucket_count)) {
+    for (uint64_t used = bucket.control & Bucket::kHighBits; used != 0; used &= used - 1) {
+      const int index = std::countr_zero(used) / 8;
+      const Entry entry = bucket.entries[index];
+      Put(*RouteOf(entry.hash).segment, bucket.control >> (8 * index) & 0xFF, entry);
+    }
+  }
+  FreeBuckets(segment.buckets, bucket_count);
+}
+
+void HashIndex::FreeBuckets(Bucket* buckets, uint32_t bucket_count) {
+  if (bucket_count == kSegmentBuckets) return pool_.Free(reinterpret_cast<std::byte*>(buckets));
+  delete[] buckets;
+}
+
+size_t HashIndex::MemoryBytes() const {
+  const size_t small = bucket_mask_ + 1 < kSegmentBuckets ? (bucket_mask_ + 1) * sizeof(Bucket) : 0;
+  return pool_.MemoryBytes() + small + directory_.capacity() * sizeof(Route);
+}
+
+}  // namespace tickset

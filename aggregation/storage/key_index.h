@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tickset/aggregation/storage/hash_index.h"
+#include "tickset/aggregation/storage/slot_table.h"
+#include "tickset/aggregation/storage/stored_column.h"
+
+namespace tickset {
+
+// Finds the slot of a key, which is the cells of any number of columns and lies in the slot's own
+// record. Null is a key of its own, -0.0 is 0.0, and all NaNs are one.
+//
+// It works a chunk at a time and a step at a time, so each step's cache misses overlap: hash and
+// prefetch buckets, probe and prefetch records, then compare keys a column at a time.
+class KeyIndex {
+ public:
+  // One view for each column, all of one chunk.
+  using Keys = absl::Span<const ColumnView>;
+
+  // The columns are members of the table's records. Both must outlive the index.
+  KeyIndex(std::vector<StoredColumn*> columns, SlotTable& table);
+
+  // Gives a new slot to each key that has none.
+  void FindOrAdd(Keys keys, size_t size, Places& out);
+  // Of a chunk of one key. It is kNoSlot if there is none.
+  Slot Find(Keys key) const;
+  void Erase(const Places& places);
+
+  size_t MemoryBytes() const { return hashes_.MemoryBytes() + direct_.capacity() * sizeof(Slot); }
+
+ private:
+  // A chunk of keys in the one form that is stored, with their hashes.
+  struct Prepared {
+    std::vector<ColumnBuffer> buffers;
+    std::vector<ColumnView> keys;
+    uint64_t hashes[kChunkRows];
+  };
+
+  void Prepare(Keys keys, size_t size, Prepared& out) const;
+  void Probe(size_t size, Places& out);
+  void Store(const Places& born, const uint16_t* rows);
+  Slot FindExactly(const Prepared& chunk, size_t row) const;
+  bool FindDirectly(Keys keys, size_t size, Places& out) const;
+  void SetDirect(const ColumnView& keys, const Slot* slots);
+
+  std::vector<StoredColumn*> columns_;
+  SlotTable& table_;
+  HashIndex hashes_;
+  uint64_t seed_;
+  // For one integer column: the slots of some small keys, by key, to spare them the hashing.
+  std::vector<Slot> direct_;
+  bool can_be_direct_;
+  Prepared chunk_;
+};
+
+}  // namespace tickset

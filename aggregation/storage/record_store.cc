@@ -1,0 +1,59 @@
+#include "tickset/aggregation/storage/record_store.h"
+
+#include <utility>
+
+namespace tickset {
+
+void RecordPages::Resize(size_t page_count) {
+  for (size_t page = page_count; page < pages_.size(); ++page) Close(page);
+  pages_.resize(page_count);
+}
+
+void RecordPages::Open(size_t page) {
+  if (pages_[page] == nullptr) pages_[page] = pool_.Allocate();
+}
+
+void RecordPages::Close(size_t page) {
+  if (pages_[page] != nullptr) pool_.Free(std::exchange(pages_[page], nullptr));
+}
+
+void RecordStore::OpenLowestPage() {
+  if (pages_with_room_.empty()) {
+    pages_with_room_.insert(vacancies_.size());
+    vacancies_.emplace_back();
+    pages_.Resize(vacancies_.size());
+  }
+  const uint32_t page = *pages_with_room_.begin();
+  pages_.Open(page);
+  lowest_ = &vacancies_[page];
+  lowest_start_ = page * RecordPages::kPageRecords;
+  events_.pages_allocated += lowest_->used == 0;
+}
+
+void RecordStore::RetireLowestPage() {
+  pages_with_room_.erase(pages_with_room_.begin());
+  lowest_ = nullptr;
+}
+
+void RecordStore::Free(absl::Span<const Slot> slots) {
+  for (const Slot slot : slots) {
+    const uint32_t number = slot / RecordPages::kPageRecords;
+    const uint32_t word = slot % RecordPages::kPageRecords / 64;
+    Vacancies& page = vacancies_[number];
+    page.words[word] |= uint64_t{1} << (slot % 64);
+    page.words_with_room |= 1U << word;
+    if (page.used-- == RecordPages::kPageRecords) pages_with_room_.insert(number);
+    if (page.used == 0) {
+      pages_.Close(number);
+      ++events_.pages_released;
+    }
+  }
+  lowest_ = nullptr;
+  while (!vacancies_.empty() && vacancies_.back().used == 0) {
+    vacancies_.pop_back();
+    pages_with_room_.erase(vacancies_.size());
+  }
+  pages_.Resize(vacancies_.size());
+}
+
+}  // namespace tickset

@@ -1,0 +1,215 @@
+#include "tickset/aggregation/storage/slot_table.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace tickset {
+
+RecordLayout SlotTable::NewLayout() {
+  RecordLayout layout;
+  layout.Add<int64_t>();
+  layout.Add<uint32_t>();
+  return layout;
+}
+
+SlotTable::SlotTable(RecordLayout layout)
+    : layout_(std::move(layout)), store_(layout_.stride(), events_), copies_(layout_.stride()) {}
+
+SlotTable::~SlotTable() {
+  if (update_.empty()) Abandon();  // An exception may have cut a tick short.
+  Release([](const Places&) {});
+  Places places;
+  ForEachChunk(rows_, [&](RowKeys slots) {
+    Locate(slots, places);
+    layout_.Destroy(places.record_span());
+  });
+}
+
+void SlotTable::Locate(RowKeys slots, Places& out) const {
+  const RecordPages::Map records = store_.map();
+  out.size = slots.size();
+  for (size_t i = 0; i < slots.size(); ++i) {
+    out.slots[i] = slots[i];
+    out.records[i] = records[slots[i]];
+  }
+}
+
+CallbackColumn SlotTable::MakeColumn(DataType type,
+                                     std::function<void(Places&, ColumnBuffer&)> read) const {
+  return {std::move(type), [this, read = std::move(read)](RowKeys slots, ColumnBuffer& out) {
+            Places places;
+            for (; !slots.empty(); slots.remove_prefix(places.size)) {
+              Locate(slots.subspan(0, kChunkRows), places);
+              read(places, out);
+            }
+          }};
+}
+
+template <typename Visitor>
+void SlotTable::ForEachPlace(absl::Span<const Slot> slots, Visitor visit) const {
+  Places places;
+  for (size_t first = 0; first < slots.size(); first += kChunkRows) {
+    const RecordPages::Map records = store_.map();
+    places.size = std::min(kChunkRows, slots.size() - first);
+    for (size_t i = 0; i < places.size; ++i) {
+      places.slots[i] = slots[first + i];
+      places.records[i] = records[slots[first + i]];
+    }
+    visit(places);
+  }
+}
+
+absl::Status SlotTable::CheckRoomFor(uint64_t count) const {
+  if (count <= RecordStore::kMaxSlots - rows_.size()) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      absl::StrCat("a table's rows and those of its next tick may come to at most ",
+                   RecordStore::kMaxSlots, ", but are ", rows_.size(), " and ", count));
+}
+
+void SlotTable::Construct(const Places& born) {
+  layout_.Construct(born.record_span());
+  for (Record record : born.record_span()) kTouch(record) = kBorn;
+  born_.insert(born_.end(), born.slots, born.slots + born.size);
+}
+
+Records SlotTable::Touch(const Places& places) {
+  const size_t first = touched_.size();
+  Slot slots[kChunkRows];
+  size_t count = 0;
+  // Without a branch, since whether a record is touched yet is a coin toss in most ticks.
+  for (size_t i = 0, size = places.size; i < size; ++i) {
+    Record record = places.records[i];
+    const uint32_t touch = kTouch(record);
+    const uint32_t is_first = touch == 0;
+    slots[count] = places.slots[i];
+    first_touched_[count] = record;
+    count += is_first;
+    kTouch(record) = touch | (-is_first & (first + count));
+  }
+  if (count == 0) return {};
+
+  touched_.insert(touched_.end(), slots, slots + count);
+  while (copies_.page_count() * RecordPages::kPageRecords < touched_.size()) {
+    copies_.Resize(copies_.page_count() + 1);
+    copies_.Open(copies_.page_count() - 1);
+  }
+  Record copies[kChunkRows];
+  const RecordPages::Map map = copies_.map();
+  for (size_t i = 0; i < count; ++i) copies[i] = map[first + i];
+  layout_.Copy({first_touched_, count}, {copies, count});
+  return {first_touched_, count};
+}
+
+void SlotTable::Rewind(Places& places) const {
+  const RecordPages::Map copies = copies_.map();
+  for (Record& record : absl::MakeSpan(places.records, places.size)) {
+    if (IsTouched(record)) record = copies[TouchNumber(record)];
+  }
+}
+
+void SlotTable::Settle(Liveness liveness, absl::FunctionRef<void(Places&)> drop_changed) {
+  const auto is_dead = [liveness](Slot slot, Record record) {
+    return kWeight(record) <= liveness.floor && slot >= liveness.pinned;
+  };
+  ForEachPlace(touched_, [&](Places& places) {
+    uint8_t dead[kChunkRows];
+    const size_t emptied = emptied_.size();
+    for (size_t i = 0; i < places.size; ++i) {
+      dead[i] = is_dead(places.slots[i], places.records[i]);
+      if (dead[i]) emptied_.push_back(places.slots[i]);
+    }
+    if (emptied_.size() > emptied) places.Drop(dead);
+    drop_changed(places);
+    unchanged_.insert(unchanged_.end(), places.slots, places.slots + places.size);
+  });
+  std::erase_if(born_, [&, records = store_.map()](Slot slot) {
+    if (!is_dead(slot, records[slot])) return false;
+    stillborn_.push_back(slot);
+    return true;
+  });
+}
+
+void SlotTable::ForEachChanged(absl::FunctionRef<void(const Places&)> visit) const {
+  ForEachPlace(touched_, visit);
+  ForEachPlace(born_, visit);
+}
+
+void SlotTable::Abandon() {
+  stillborn_.insert(stillborn_.end(), born_.begin(), born_.end());
+  born_.clear();
+  emptied_.clear();
+}
+
+RowSet SlotTable::Mark(absl::Span<const Slot> slots) {
+  if (slots.empty()) return {};
+  marks_.Reset(store_.bound());
+  marks_.AddKeys(slots);
+  return *marks_.Build();
+}
+
+Update& SlotTable::Publish() {
+  update_.added = Mark(born_);
+  update_.removed = Mark(emptied_);
+  if (touched_.size() > emptied_.size() + unchanged_.size()) {
+    // A re-used slot needs no excluding: it counts as born, and so is never touched.
+    const RowSet unchanged = Mark(unchanged_);
+    marks_.Reset(store_.bound());
+    marks_.AddKeys(touched_);
+    update_.modified = *marks_.Build(update_.removed, unchanged);
+  }
+  if (!emptied_.empty()) rows_ -= update_.removed;
+  if (!born_.empty()) rows_ |= update_.added;
+  return update_;
+}
+
+void SlotTable::ForgetTouches() {
+  const RecordPages::Map records = store_.map();
+  const RecordPages::Map copies = copies_.map();
+  for (const Slot slot : touched_) kTouch(records[slot]) = 0;
+  for (const Slot slot : born_) kTouch(records[slot]) = 0;
+  Record chunk[kChunkRows];
+  for (size_t first = 0; first < touched_.size(); first += kChunkRows) {
+    const size_t count = std::min(kChunkRows, touched_.size() - first);
+    for (size_t i = 0; i < count; ++i) chunk[i] = copies[first + i];
+    layout_.DestroyCopies({chunk, count});
+  }
+  // A run of like ticks re-uses the pages; those of one large tick go with the next small one.
+  copies_.Resize(
+      std::min(copies_.page_count(), 2 * touched_.size() / RecordPages::kPageRecords + 8));
+}
+
+void SlotTable::Release(absl::FunctionRef<void(const Places&)> forget) {
+  if (!has_tick()) return;
+  ForgetTouches();
+  for (const std::vector<Slot>* dead : {&emptied_, &stillborn_}) {
+    ForEachPlace(*dead, [&](const Places& places) {
+      forget(places);
+      layout_.Destroy(places.record_span());
+      store_.Free({places.slots, places.size});
+    });
+  }
+  for (auto* list : {&touched_, &born_, &emptied_, &stillborn_, &unchanged_}) ClearScratch(*list);
+  update_.added = update_.removed = update_.modified = {};
+  update_.modified_columns.clear();
+}
+
+size_t SlotTable::TickBytes() const {
+  size_t bytes = copies_.MemoryBytes() + marks_.MemoryBytes() + rows_.MemoryBytes();
+  for (const auto* list : {&touched_, &born_, &emptied_, &stillborn_, &unchanged_}) {
+    bytes += list->capacity() * sizeof(Slot);
+  }
+  return bytes;
+}
+
+size_t SlotTable::HeapBytes(size_t offset) const {
+  const RecordLayout::HeapBytes heap_bytes = layout_.HeapBytesOf(offset);
+  if (heap_bytes == nullptr) return 0;
+  size_t bytes = 0;
+  ForEachChunk(rows_, [&](RowKeys slots) {
+    for (const RowKey slot : slots) bytes += heap_bytes(store_.map()[slot], offset);
+  });
+  return bytes;
+}
+
+}  // namespace tickset

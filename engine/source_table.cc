@@ -1,0 +1,66 @@
+#include "tickset/engine/source_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+#include "tickset/aggregation/status_macros.h"
+
+namespace tickset {
+
+SourceTable::SourceTable(TableShape shape) : shape_(std::move(shape)), line_schema_(shape_.schema) {
+  if (shape_.order == TableShape::Order::kByColumn) line_schema_.pop_back();
+}
+
+absl::Status SourceTable::Stage(Lines lines) {
+  staged_lines_ += lines.cells.size();
+  absl::Status status = CheckShape(lines);
+  if (status.ok()) status = Check(lines, staged_lines_);
+  if (status.ok()) {
+    staged_.push_back(std::move(lines));
+  } else {
+    staged_.clear();
+    staged_lines_ = 0;
+  }
+  return status;
+}
+
+absl::Status SourceTable::CheckShape(const Lines& lines) const {
+  const size_t size = lines.cells.size();
+  if (size > 0) TICKSET_RETURN_IF_ERROR(CheckColumns(line_schema_, lines.cells.columns()));
+  if (!lines.ops.empty() && lines.ops.size() != size) {
+    return absl::InvalidArgumentError(absl::StrCat(size, " lines have ", lines.ops.size(), " ops"));
+  }
+  size_t line = 0;
+  for (const Lines::Cell& cell : lines.unchanged) {
+    if (cell.line < line || cell.line >= size || cell.column >= line_schema_.size()) {
+      return absl::InvalidArgumentError("unchanged cells must be of these lines, and in order");
+    }
+    line = cell.line;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SourceTable::CheckOps(const Lines& lines, LineOp last_allowed, const char* kind) {
+  const auto found = std::ranges::find_if(lines.ops, [=](LineOp op) { return op > last_allowed; });
+  if (found != lines.ops.end()) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "line ", found - lines.ops.begin(), *found == LineOp::kDelete ? " deletes" : " clears",
+        ", which ", kind, " cannot do"));
+  }
+  if (last_allowed != LineOp::kClear && !lines.unchanged.empty()) {
+    return absl::InvalidArgumentError(absl::StrCat(kind, " has no old cells to leave unchanged"));
+  }
+  return absl::OkStatus();
+}
+
+void SourceTable::Tick() {
+  ReleaseTick();
+  counters_ = {};
+  staged_lines_ = 0;
+  Apply(absl::MakeSpan(staged_));
+  staged_.clear();
+}
+
+}  // namespace tickset
