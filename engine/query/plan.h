@@ -36,7 +36,7 @@ struct ViewText {
 struct UsedColumn {
   size_t position = 0;        // Among the input's columns.
   bool is_id = false;         // A delete by id needs only these.
-  bool is_key = false;        // Rows are grouped by it.
+  bool is_key = false;        // Rows are grouped, or distinct values told apart, by it.
   bool is_read = false;       // An aggregate, expression or window reads it.
   bool needs_number = false;  // It is summed, multiplied or the like, so text in it is a bad cell.
 };
@@ -73,8 +73,8 @@ class Plan {
  public:
   // `schema` is that of the lines to come. It should hold the used columns and no others, since
   // the source stores, and a bag compares, every column that it is given.
-  static absl::StatusOr<std::unique_ptr<Plan>> Make(const Query& query, Schema schema,
-                                                    PlanOptions options = {});
+  static absl::StatusOr<std::unique_ptr<Plan>> Make(const Query& query, const Schema& schema,
+                                                    const PlanOptions& options = {});
   ~Plan();
 
   // As SourceTable::Stage and Graph::Tick, which must not be called directly.
@@ -96,7 +96,7 @@ class Plan {
   const std::vector<size_t>& visible_columns() const;
   size_t key_count() const;
 
-  // Each table of the graph, the source first, with a name for profiles.
+  // The tables that work in a tick, the source first, with a name for profiles.
   struct Step {
     std::string name;
     const TickingTable* table = nullptr;
