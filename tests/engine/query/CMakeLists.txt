@@ -1,0 +1,1 @@
+tickset_pytest(query .)
