@@ -10,6 +10,7 @@ tickset_library(query
     names.cc
     number_functions.cc
     parsed_view.cc
+    plain_bitmaps.cc
     plan.cc
     source_planner.cc
     syntax.cc
@@ -19,5 +20,5 @@ tickset_library(query
     used_columns.cc
     view_planner.cc
   PUBLIC tickset::engine
-  PRIVATE tickset::verify tickset::roaring absl::flat_hash_map absl::flat_hash_set absl::str_format
+  PRIVATE tickset::verify tickset::bitmaps tickset::roaring absl::flat_hash_map absl::flat_hash_set absl::str_format
           absl::strings absl::time ArrowCompute::arrow_compute_shared spdlog::spdlog)

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tickset/aggregation/bitmaps/bitmap_functions.h"
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/binder.h"
 #include "tickset/engine/query/functions.h"
@@ -97,7 +98,11 @@ void FindAggregates(const Syntax& syntax, std::vector<const Syntax*>& calls) {
 }  // namespace
 
 const FunctionTable& AllAggregates() {
-  static const FunctionTable functions = BuiltinFunctions();
+  static const FunctionTable functions = [] {
+    FunctionTable all = BuiltinFunctions();
+    AddBitmapFunctions(all);
+    return all;
+  }();
   return functions;
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tickset/aggregation/status_macros.h"
+#include "tickset/engine/query/plain_bitmaps.h"
 #include "tickset/engine/query/used_columns.h"
 #include "tickset/engine/query/view_planner.h"
 
@@ -51,6 +52,7 @@ absl::StatusOr<std::unique_ptr<Plan>> Plan::Make(const Query& query, const Schem
     verify::Pipeline& pipeline = parts->view.pipeline;
     pipeline.line_schema = planned.schema;
     pipeline.source = planned.kind;
+    query::AddPlainBitmapAggregates(pipeline.aggregates);
     parts->verifier.emplace(pipeline);
   }
   return std::unique_ptr<Plan>(new Plan(std::move(parts)));

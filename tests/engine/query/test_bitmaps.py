@@ -52,8 +52,8 @@ def test_wide_ids():
     assert list(decode(cell, BitMap64)) == ids
     typed = lines("--types", "b:bitmap64", "--agg", "bitmap_or(b)", log=f"b\n{cell}\n")
     assert typed[1] == cell
-    done = replay("--agg", "bitmap_or(b)", log=f"b\n{cell}\n")
-    assert done.returncode == 1 and "bitmap64" in done.stderr
+    mixed = lines("--agg", "bitmap_or(b)", "--verify", log=f"b\n{cell}\n{encode([1])}\n")
+    assert list(decode(mixed[1], BitMap64)) == [1, *ids]
 
 
 def test_text_ids_point_to_count_distinct():
