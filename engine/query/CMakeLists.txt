@@ -3,6 +3,7 @@ tickset_library(query
     arrow_cells.cc
     binder.cc
     casts.cc
+    conform.cc
     decimals.cc
     expression.cc
     functions.cc

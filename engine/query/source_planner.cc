@@ -1,6 +1,5 @@
 #include "tickset/engine/query/source_planner.h"
 
-#include <memory>
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -8,6 +7,7 @@
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/binder.h"
 #include "tickset/engine/query/casts.h"
+#include "tickset/engine/query/conform.h"
 #include "tickset/engine/query/names.h"
 #include "tickset/engine/query/parsed_view.h"
 #include "tickset/engine/query/tokens.h"
@@ -55,11 +55,6 @@ absl::Status PlanSpanWindow(const ParsedSource& source, absl::Span<const NamedSy
   return absl::OkStatus();
 }
 
-// A column that keeps its whole batch alive.
-std::shared_ptr<const ColumnSource> Share(const std::shared_ptr<const Batch>& batch, size_t i) {
-  return {batch, batch->columns()[i]};
-}
-
 }  // namespace
 
 absl::StatusOr<ParsedSource> ParseSource(const SourceText& text) {
@@ -96,27 +91,13 @@ absl::StatusOr<PlannedSource> PlanSource(const ParsedSource& source, const Schem
 
 absl::Status PlannedSource::Complete(Lines& lines) const {
   if (!time) return absl::OkStatus();
-  const auto given = std::make_shared<const Batch>(lines.cells);
-  const size_t size = given->size();
-  TICKSET_RETURN_IF_ERROR(CheckColumns({schema.begin(), schema.end() - 1}, given->columns()));
-
-  Schema input_schema;
+  const Batch& given = lines.cells;
+  TICKSET_RETURN_IF_ERROR(CheckColumns({schema.begin(), schema.end() - 1}, given.columns()));
   Batch::SharedColumns columns;
-  for (const std::string& name : time->inputs) {
-    const size_t position = *FindColumn(schema, name);
-    input_schema.push_back(schema[position]);
-    columns.push_back(Share(given, position));
-  }
-  TICKSET_ASSIGN_OR_RETURN(const Batch inputs, Batch::FromColumns(input_schema, columns, size));
-  std::vector<ColumnBuffer> cells;
-  TICKSET_RETURN_IF_ERROR(time->compute(inputs, cells.emplace_back(time->field.type)));
-  TICKSET_ASSIGN_OR_RETURN(Batch times, Batch::FromBuffers({time->field}, std::move(cells), size));
-  TICKSET_RETURN_IF_ERROR(CheckForErrors(times));
-
-  columns.clear();
-  for (size_t i = 0; i + 1 < schema.size(); ++i) columns.push_back(Share(given, i));
-  columns.push_back(Share(std::make_shared<const Batch>(std::move(times)), 0));
-  TICKSET_ASSIGN_OR_RETURN(lines.cells, Batch::FromColumns(schema, std::move(columns), size));
+  for (size_t i = 0; i + 1 < schema.size(); ++i) columns.push_back(ShareColumn(given, i));
+  TICKSET_ASSIGN_OR_RETURN(columns.emplace_back(), ComputeColumn(*time, given));
+  TICKSET_ASSIGN_OR_RETURN(lines.cells,
+                           Batch::FromColumns(schema, std::move(columns), given.size()));
   return absl::OkStatus();
 }
 
