@@ -48,7 +48,8 @@ class ViewPlanner {
     for (const std::string& name : view_.by) {
       absl::StatusOr<Scope::Entry> key = rows_.Find(name);
       if (!key.ok()) return key.status();
-      TICKSET_RETURN_IF_ERROR(show(key->name));
+      TICKSET_RETURN_IF_ERROR(show(name));
+      taken_names_.insert(key->name);
       keys_.push_back(*std::move(key));
     }
     for (const NamedSyntax& column : view_.aggregates) {
@@ -179,7 +180,7 @@ class ViewPlanner {
 
     // Each shown column may use those before it.
     for (size_t i = 0; i < keys_.size(); ++i) {
-      TICKSET_RETURN_IF_ERROR(Show(groups, keys_[i].name, inputs[spec().keys[i]], keys_[i].name));
+      TICKSET_RETURN_IF_ERROR(Show(groups, view_.by[i], inputs[spec().keys[i]], view_.by[i]));
     }
     for (const NamedSyntax& column : view_.aggregates) {
       TICKSET_ASSIGN_OR_RETURN(const Expression value, groups.Bind(column.syntax));

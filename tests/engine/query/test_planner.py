@@ -41,7 +41,7 @@ def test_queries(arguments, rows):
 
 def test_result_names():
     header = run("--by sym --agg 'count_if(qty=4)' --agg 'all rows = count()' --agg 'sum(qty)*2'")[0]
-    assert header == "Sym,count_if(qty=4),all rows,sum(qty)*2"
+    assert header == "sym,count_if(qty=4),all rows,sum(qty)*2"
     assert run("--with 'qty=qty*2' --by qty")[0] == "qty"
 
 
@@ -84,7 +84,7 @@ def test_a_cell_is_in_error_until_its_row_leaves(clauses):
         ("--agg 'sum(max(qty))'", "aggregate max cannot be used"),
         ("--agg 'count()' --where 'sum(qty)>0'", "aggregate sum cannot be used"),
         ("--by sym --agg qty", "no key or aggregate 'qty'"),
-        ("--by sym --agg 'Sym=count()'", "two columns of the result"),
+        ("--by sym --agg 'sym=count()'", "two columns of the result"),
         ("--agg 'count()' --with 'qty+1'", "NAME=EXPR"),
         ("--agg 'max(sym + 1)'", "needs a number, not VARCHAR"),
         ("""--agg 'count()' --where "qty='many'" """, "cannot convert 'many' to BIGINT"),
