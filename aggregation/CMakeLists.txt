@@ -38,3 +38,7 @@ tickset_library(
   PUBLIC tickset::rowset absl::btree absl::function_ref absl::span absl::statusor
   PRIVATE absl::fixed_array absl::flat_hash_map absl::flat_hash_set absl::hash absl::inlined_vector
           absl::int128 absl::str_format absl::strings absl::time spdlog::spdlog)
+
+if(TICKSET_TOOLS)
+  add_subdirectory(bitmaps)
+endif()
