@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "CLI/CLI.hpp"
+
 #include "tickset/engine/cli/command.h"
 #include "tickset/engine/io/errors.h"
 #include "tickset/engine/io/printable.h"
@@ -24,6 +25,7 @@ int Main(int argc, char** argv) {
   app.footer("`tickset COMMAND --help` gives the options of a command, and an example.");
   app.require_subcommand(0, 1);
   Action action;
+  AddReplayCommands(app, action);
 
   try {
     app.parse(argc, argv);

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 
 namespace tickset::io {

@@ -21,6 +21,7 @@ class OutputFile {
   ~OutputFile();
 
   bool is_terminal() const;
+  bool is_read_as_written() const { return temporary_path_.empty(); }
 
   // Cancelled if this is a pipe that nobody reads any more.
   absl::Status Write(std::string_view bytes);

@@ -1,0 +1,246 @@
+// Parquet and Arrow IPC. Only the selected columns are imported, so others may be of any type.
+
+#include <algorithm>
+
+#include "arrow/c/bridge.h"
+#include "arrow/io/interfaces.h"
+#include "arrow/ipc/reader.h"
+#include "arrow/record_batch.h"
+#include "parquet/arrow/reader.h"
+#include "parquet/arrow/schema.h"
+#include "parquet/file_reader.h"
+
+#include "tickset/aggregation/column/arrow_bridge.h"
+#include "tickset/aggregation/status_macros.h"
+#include "tickset/engine/io/arrow_status.h"
+#include "tickset/engine/io/errors.h"
+#include "tickset/engine/io/log_file.h"
+#include "tickset/engine/io/printable.h"
+
+namespace tickset::io {
+namespace {
+
+using RecordBatch = std::shared_ptr<arrow::RecordBatch>;
+
+constexpr int64_t kBatchRows = 32768;
+
+absl::StatusOr<Batch> Import(const arrow::RecordBatch& rows) {
+  TICKSET_RETURN_IF_ERROR(FromArrow(rows.Validate()));
+  ArrowSchema schema;
+  ArrowArray array;
+  TICKSET_RETURN_IF_ERROR(FromArrow(arrow::ExportRecordBatch(rows, &array, &schema)));
+  absl::StatusOr<Batch> batch = ImportBatch(schema, &array);
+  schema.release(&schema);
+  return batch;
+}
+
+class ColumnarFile : public LogFile {
+ public:
+  ColumnarFile(std::unique_ptr<ByteSource> bytes, std::string name)
+      : bytes_(std::move(bytes)), origin_{.file = std::move(name), .unit = "row"} {}
+
+  virtual absl::Status Open() = 0;
+
+  absl::Status Select(std::vector<SelectedColumn> columns) final {
+    std::vector<int> fields;
+    for (const SelectedColumn& column : columns) fields.push_back(column.position);
+    std::ranges::sort(fields);
+    fields.erase(std::ranges::unique(fields).begin(), fields.end());
+    for (const SelectedColumn& column : columns) {
+      positions_.push_back(std::ranges::lower_bound(fields, column.position) - fields.begin());
+    }
+    const absl::Status status = Start(fields);
+    return status.ok() ? status : At(origin_.file, status);
+  }
+
+  absl::StatusOr<Job> Next() final {
+    if (unread_ == nullptr) {
+      absl::StatusOr<RecordBatch> next = ReadBatch();
+      if (!next.ok()) return At(origin_.Place(0), next.status());
+      if (*next == nullptr) return Job();
+      unread_ = *std::move(next);
+    }
+    const RecordBatch rows = unread_->Slice(0, kBatchRows);
+    unread_ = unread_->num_rows() > kBatchRows ? unread_->Slice(kBatchRows) : nullptr;
+    const Origin origin = origin_;
+    origin_.first += rows->num_rows();
+    return [this, rows, origin, progress = Progress()] { return ToBlock(*rows, origin, progress); };
+  }
+
+ protected:
+  // Batches then have these fields, which ascend.
+  virtual absl::Status Start(const std::vector<int>& fields) = 0;
+  // Null at the end.
+  virtual absl::StatusOr<RecordBatch> ReadBatch() = 0;
+  virtual double Progress() const = 0;
+
+  uint64_t rows_read() const { return origin_.first - 1; }
+
+  std::unique_ptr<ByteSource> bytes_;
+
+ private:
+  Block ToBlock(const arrow::RecordBatch& rows, const Origin& origin, double progress) const {
+    absl::StatusOr<Batch> imported = Import(rows);
+    if (!imported.ok()) return {.failure = At(origin.file, imported.status())};
+    const auto batch = std::make_shared<const Batch>(*std::move(imported));
+    Block block{.size = batch->size(), .origin = origin, .progress = progress};
+    for (const size_t position : positions_) {
+      const ColumnSource* cells = batch->columns()[position];
+      block.columns.push_back({.typed = {batch, cells}, .declared = cells->type()});
+    }
+    return block;
+  }
+
+  Origin origin_;
+  std::vector<size_t> positions_;
+  RecordBatch unread_;
+};
+
+class ParquetFile final : public ColumnarFile {
+ public:
+  using ColumnarFile::ColumnarFile;
+
+  absl::Status Open() override {
+    TICKSET_ASSIGN_OR_RETURN(file_, bytes_->AsFile());
+    TICKSET_RETURN_IF_ERROR(MakeReader());
+    for (const auto& field : reader_->manifest().schema_fields) {
+      names_.push_back(field.field->name());
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status MakeReader() {
+    properties_.set_pre_buffer(false);  // Or it would hold the whole file.
+    properties_.set_batch_size(kBatchRows);
+    properties_.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+    parquet::ReaderProperties pages;
+    pages.enable_buffered_stream();
+    pages.set_buffer_size(256 << 10);
+    pages.set_page_checksum_verification(true);
+    parquet::arrow::FileReaderBuilder builder;
+    TICKSET_RETURN_IF_ERROR(FromArrow(builder.Open(file_, pages, metadata_)));
+    TICKSET_ASSIGN_OR_RETURN(reader_, FromArrow(builder.properties(properties_)->Build()));
+    metadata_ = reader_->parquet_reader()->metadata();
+    return absl::OkStatus();
+  }
+
+  // Keeping a dictionary spares a copy of each string, but Arrow rebuilds it for every batch.
+  bool HasSmallDictionaries(int leaf) const {
+    constexpr int64_t kSmallBytes = 16 << 10;
+    for (int group = 0; group < metadata_->num_row_groups(); ++group) {
+      const auto chunk = metadata_->RowGroup(group)->ColumnChunk(leaf);
+      if (chunk->type() != parquet::Type::BYTE_ARRAY || !chunk->has_dictionary_page() ||
+          chunk->data_page_offset() - chunk->dictionary_page_offset() > kSmallBytes) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  absl::Status Start(const std::vector<int>& fields) override try {
+    for (const int field : fields) {
+      const parquet::arrow::SchemaField& column = reader_->manifest().schema_fields[field];
+      if (!column.is_leaf()) {
+        return BadData("column ", Quoted(names_[field]), " is of type ",
+                       column.field->type()->ToString(), ", which a query cannot use");
+      }
+      leaves_.push_back(column.column_index);
+      properties_.set_read_dictionary(leaves_.back(), HasSmallDictionaries(leaves_.back()));
+    }
+    return MakeReader();
+  } catch (const parquet::ParquetException& error) {
+    return BadData(error.what());
+  }
+
+  absl::StatusOr<RecordBatch> ReadBatch() override try {
+    while (true) {
+      if (batches_ != nullptr) {
+        TICKSET_ASSIGN_OR_RETURN(RecordBatch batch, FromArrow(batches_->Next()));
+        if (batch != nullptr) return batch;
+      }
+      if (next_group_ == metadata_->num_row_groups()) return nullptr;
+      TICKSET_ASSIGN_OR_RETURN(batches_,
+                               FromArrow(reader_->GetRecordBatchReader({next_group_++}, leaves_)));
+    }
+  } catch (const parquet::ParquetException& error) {
+    return BadData(error.what());
+  }
+
+  double Progress() const override {
+    return static_cast<double>(rows_read()) / std::max<int64_t>(metadata_->num_rows(), 1);
+  }
+
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  parquet::ArrowReaderProperties properties_;
+  std::shared_ptr<parquet::FileMetaData> metadata_;
+  std::unique_ptr<parquet::arrow::FileReader> reader_;
+  std::vector<int> leaves_;
+  int next_group_ = 0;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+};
+
+// Either the file format or the stream format.
+class IpcFile final : public ColumnarFile {
+ public:
+  using ColumnarFile::ColumnarFile;
+
+  absl::Status Open() override {
+    arrow::ipc::IpcReadOptions options;
+    options.use_threads = false;
+    if (bytes_->start() == "ARRO") {
+      TICKSET_ASSIGN_OR_RETURN(const auto file, bytes_->AsFile());
+      TICKSET_ASSIGN_OR_RETURN(file_,
+                               FromArrow(arrow::ipc::RecordBatchFileReader::Open(file, options)));
+    } else {
+      TICKSET_ASSIGN_OR_RETURN(stream_, FromArrow(arrow::ipc::RecordBatchStreamReader::Open(
+                                            bytes_->AsStream(), options)));
+    }
+    names_ = (file_ ? file_->schema() : stream_->schema())->field_names();
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::Status Start(const std::vector<int>& fields) override {
+    fields_ = fields;
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<RecordBatch> ReadBatch() override {
+    if (file_ && next_batch_ == file_->num_record_batches()) return nullptr;
+    TICKSET_ASSIGN_OR_RETURN(
+        RecordBatch batch,
+        FromArrow(file_ ? file_->ReadRecordBatch(next_batch_++) : stream_->Next()));
+    if (batch == nullptr) return nullptr;
+    TICKSET_ASSIGN_OR_RETURN(batch, FromArrow(batch->SelectColumns(fields_)));
+    // The buffers are the file's own bytes, so their offsets are not to be trusted.
+    TICKSET_RETURN_IF_ERROR(FromArrow(batch->ValidateFull()));
+    return batch;
+  }
+
+  double Progress() const override {
+    return file_ ? static_cast<double>(next_batch_) / file_->num_record_batches()
+                 : bytes_->progress();
+  }
+
+  std::shared_ptr<arrow::ipc::RecordBatchFileReader> file_;
+  std::shared_ptr<arrow::RecordBatchReader> stream_;
+  std::vector<int> fields_;
+  int next_batch_ = 0;
+};
+
+}  // namespace
+
+OpenedFile OpenColumnar(const FileRequest& request, std::unique_ptr<ByteSource> bytes,
+                        Format format) {
+  std::unique_ptr<ColumnarFile> file;
+  if (format == Format::kParquet) {
+    file = std::make_unique<ParquetFile>(std::move(bytes), request.name);
+  } else {
+    file = std::make_unique<IpcFile>(std::move(bytes), request.name);
+  }
+  if (const absl::Status status = file->Open(); !status.ok()) return At(request.name, status);
+  return file;
+}
+
+}  // namespace tickset::io
