@@ -20,6 +20,7 @@ function(tickset_pytest name path)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TICKSET_BIN=$<TARGET_FILE:tickset_cli>)
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(rowset)
 add_subdirectory(aggregation)
 add_subdirectory(engine)

@@ -1,3 +1,8 @@
+tickset_test(
+  engine
+  SOURCES graph_property_test.cc
+  LIBRARIES tickset_test_support)
+
 add_subdirectory(verify)
 if(TICKSET_TOOLS)
   add_subdirectory(io)
