@@ -47,10 +47,7 @@ void AppendIfValid(std::string_view cell, TypeId type, ColumnBuffer& out) {
     }
     cell = decoded;
   }
-  std::optional<RoaringWidth> width;
-  if (type == TypeId::kBitmap) width = RoaringWidth::k32;
-  if (type == TypeId::kBitmap64) width = RoaringWidth::k64;
-  const absl::Status status = FromRoaring(cell, width).status();
+  const absl::Status status = FromRoaring(cell).status();
   status.ok() ? out.Append(cell) : out.AppendError(status.message());
 }
 
@@ -112,7 +109,7 @@ AggregateFunction OfBitmaps(decltype(&DefineIntersection) define) {
     if (!type.is_bytes() || type.id == TypeId::kList) {
       return builder.WrongType(0, "bitmaps, as bytes or base64");
     }
-    return define(builder, type.id == TypeId::kString ? TypeId::kBinary : type.id,
+    return define(builder, type.id == TypeId::kBitmap64 ? type.id : TypeId::kBitmap,
                   ValidBitmaps(builder));
   }};
 }

@@ -9,9 +9,9 @@ namespace tickset {
 //
 //   bitmap(x), bitmap64(x)       The set of the ids in an integer column. An id below 0, or from
 //                                2^32 or 2^63 on, puts the cell in error.
-//   bitmap_or(b), bitmap_and(b)  The union and intersection of a BITMAP or BITMAP64 column. Of bytes
-//                                or base64 text they give a BLOB, in the 64-bit format if any of
-//                                the group's rows is. What is not a bitmap puts the cell in error.
+//   bitmap_or(b), bitmap_and(b)  The union and intersection of bitmaps, as bytes or base64. A file
+//                                need not say which format it holds, so both are taken, and a cell
+//                                is 64-bit if any of its rows is. A damaged one puts it in error.
 //
 // A change costs in proportion to the ids of its row, and for bitmap_and those of an average row.
 // The bytes of the other three are built only when read.

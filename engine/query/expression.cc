@@ -306,6 +306,7 @@ Expression MapRows(const DataType& type, const Expressions& arguments, RowFuncti
 
 Expression OnlyWhere(const Expression& mask, const Expression& value) {
   if (value.height == 0) return value;  // A column or a constant cannot fail.
+  if (mask.constant) return *mask.constant == Value(Int128{1}) ? value : Constant(value.type, Null{});
   return Make(value.type, {RunOnlyWhere, {mask, value}});
 }
 

@@ -181,7 +181,7 @@ Value SubstringOf(const Row& row) {
   const Int128 size = starts.size();
   starts.push_back(text.size());
   const Int128 position = WholeOf(row[1]);
-  const Int128 from = position < 0 ? std::max<Int128>(size + position, 0) : position - 1;
+  const Int128 from = position < 0 ? size + position : position - 1;
   const Int128 to = row.size() == 3 ? from + WholeOf(row[2]) : std::max(from, size);
   const auto offset = [&](Int128 i) { return starts[std::clamp<Int128>(i, 0, size)]; };
   const size_t begin = offset(std::min(from, to));

@@ -35,8 +35,9 @@ ExpectedCell Fold(const PlainGroup& group) {
   for (const Row& row : group.rows) {
     const auto& cell = std::get<std::string>(row[0]);
     absl::StatusOr<RowSet> ids = read(cell, RoaringWidth::k32);
-    if (type == TypeId::kBitmap64 || (!ids.ok() && type != TypeId::kBitmap)) {
-      ids = read(cell, width = RoaringWidth::k64);
+    if (!ids.ok()) {
+      width = RoaringWidth::k64;
+      ids = read(cell, width);
     }
     if (!ids.ok()) return {CellError{}};
     result = result ? Combine()(*result, *ids) : *ids;

@@ -3,6 +3,7 @@
 import random
 import re
 
+import pyarrow.parquet
 import pytest
 from query_harness import connect, each, lines, replay
 
@@ -54,7 +55,7 @@ EXPRESSIONS = [
     *["sqrt(x)", "ln(b)", "log10(b)", "log2(x)", "exp(b)", "isnan(x)", "isinf(x)", "isfinite(x)"],
     *["x = y", "x <> y", "x < y", "x <= y", "x > y", "x >= 1.5", "x = 'nan'", "0 < x", "a = x"],
     *["a < u", "u = 7", "d = 2.5", "d < w", "d = x", "f = 0.1", "s < 'b'", "s = ''", "p = q"],
-    *["n = 12", "b = '7'", "dt = '2000-01-03'", "ts > '2013-11-03 06:00'", "dt <= ts"],
+    *["n = b", "b = '7'", "dt = '2000-01-03'", "ts > '2013-11-03 06:00'", "dt <= ts"],
     *["p AND q", "p OR q", "NOT p", "NOT p AND q OR b > 1", "NOT b = 1", "x IS NULL"],
     *["s IS NOT NULL", "p IS TRUE", "p IS NOT FALSE", "x IS DISTINCT FROM y", "NULL = b"],
     *["b IN (1, 7)", "b NOT IN (1, NULL)", "b IN (a, 2)", "x IN (0, 'nan')", "s IN ('a', '')"],
@@ -117,7 +118,9 @@ class Table:
                 for name, (_, values) in COLUMNS.items()
             },
         )
-        self.database.execute(f"COPY t TO '{folder}/rows.parquet'")
+        # DuckDB's own Parquet writer loses the sign of a zero.
+        rows = self.database.table("t").to_arrow_table()
+        pyarrow.parquet.write_table(rows, folder / "rows.parquet", use_dictionary=False)
 
     def failing_rows(self, theirs):
         query = f"SELECT id FROM t WHERE TRY(({theirs})::VARCHAR IS NULL) IS NULL"

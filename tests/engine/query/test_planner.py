@@ -86,7 +86,7 @@ def test_a_cell_is_in_error_until_its_row_leaves(clauses):
         ("--by sym --agg qty", "no key or aggregate 'qty'"),
         ("--by sym --agg 'sym=count()'", "two columns of the result"),
         ("--agg 'count()' --with 'qty+1'", "NAME=EXPR"),
-        ("--agg 'max(sym + 1)'", "needs a number, not VARCHAR"),
+        ("--agg 'max(sym + 1)' --types sym:text", "needs a number, not VARCHAR"),
         ("""--agg 'count()' --where "qty='many'" """, "cannot convert 'many' to BIGINT"),
         ("""--agg "max(time_bucket('1m', ms))" """, "epoch_ms"),
         ("""--agg "max(time_bucket('0m', epoch_ms(ms)))" """, "not a span"),
