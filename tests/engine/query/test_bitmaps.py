@@ -57,8 +57,8 @@ def test_wide_ids():
 
 
 def test_text_ids_point_to_count_distinct():
-    done = replay("--agg", "bitmap(v)", log="v\nann\n")
-    assert done.returncode != 0 and "count_distinct" in done.stderr
+    done = replay("--agg", "bitmap(v)", "--types", "v:VARCHAR", log="v\nann\n")
+    assert done.returncode == 2 and "count_distinct" in done.stderr
 
 
 @pytest.mark.parametrize("use", ["bitmap_or(b)", "bitmap_and(b)", "sum(bitmap_count(b))"])
