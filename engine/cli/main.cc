@@ -23,6 +23,7 @@ int Main(int argc, char** argv) {
   CLI::App app("An incremental GROUP BY over logs of inserts, updates and deletes.", "tickset");
   app.set_version_flag("--version", "tickset " TICKSET_VERSION);
   app.footer("`tickset COMMAND --help` gives the options of a command, and an example.");
+  app.get_formatter()->enable_footer_formatting(false);
   app.require_subcommand(0, 1);
   Action action;
   AddReplayCommands(app, action);

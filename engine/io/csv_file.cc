@@ -3,13 +3,13 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "arrow/csv/parser.h"
-#include "arrow/util/utf8.h"
 
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/io/arrow_status.h"
 #include "tickset/engine/io/csv_records.h"
 #include "tickset/engine/io/errors.h"
 #include "tickset/engine/io/log_file.h"
+#include "tickset/engine/io/printable.h"
 #include "tickset/engine/io/text_input.h"
 
 namespace tickset::io {
@@ -170,8 +170,8 @@ class CsvFile final : public LogFile {
 
 absl::Status CheckHeader(const CsvHeader& header) {
   if (header.names.size() > kMaxColumns) return BadData("more than ", kMaxColumns, " columns");
-  const bool is_text = !absl::StrContains(header.text, '\0') &&
-                       (header.is_accepted || arrow::util::ValidateUTF8(header.text));
+  const bool is_text =
+      !absl::StrContains(header.text, '\0') && (header.is_accepted || IsUtf8(header.text));
   if (is_text) return absl::OkStatus();
   return BadData("the header is not UTF-8; name the file's encoding, as in --encoding UTF-16 or ",
                  "--encoding windows-1252");

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "arrow/util/utf8.h"
-
 #include "tickset/engine/io/cell_text.h"
 #include "tickset/engine/io/errors.h"
 #include "tickset/engine/io/printable.h"
@@ -129,7 +127,7 @@ absl::Status LineBuilder::Misfit(const GuessedColumn& column, const TextCell& ce
   const std::string subject =
       absl::StrCat("column ", Quoted(column.name), ": ", Quoted(cell.text()));
   const std::string type = column.guess.type().ToString();
-  if (!arrow::util::ValidateUTF8(cell.text())) {
+  if (!IsUtf8(cell.text())) {
     return BadData(subject,
                    " is not UTF-8; name the file's encoding, as in --encoding windows-1252");
   }

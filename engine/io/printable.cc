@@ -37,6 +37,15 @@ bool IsControl(int32_t code) {
 
 }  // namespace
 
+bool IsUtf8(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char byte : text) bits |= byte;
+  while (bits >= 0x80 && !text.empty()) {
+    if (TakeCharacter(text).code == kNotUtf8) return false;
+  }
+  return true;
+}
+
 std::string Printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {

@@ -7,6 +7,8 @@
 
 namespace tickset::io {
 
+bool IsUtf8(std::string_view text);
+
 // With control characters, direction overrides and bytes that are not UTF-8 written as escapes.
 std::string Printable(std::string_view text);
 

@@ -7,9 +7,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "arrow/util/utf8.h"
 
 #include "tickset/engine/io/number_text.h"
+#include "tickset/engine/io/printable.h"
 #include "tickset/engine/io/time_text.h"
 
 namespace tickset::io {
@@ -124,10 +124,12 @@ bool ParseDecimalCell(const TextCell& cell, const Reading& reading, Int128& valu
   if (!MayBeNumber(cell, reading)) return false;
   const std::optional<std::string> plain = Plain(cell, reading);
   if (!plain) return false;
-  if (MustBeExact(cell, reading) && (*plain != cell.text() || HasLeadingZero(*plain) ||
-                                     plain->find_first_of(".eE") != std::string::npos)) {
+  // As a guess, a decimal is a wide integer. 1e17 and 1.0 are floats.
+  const bool is_integer = plain->find_first_of(".eE") == std::string::npos;
+  if (!is_integer && !reading.is_forced && reading.type.scale == 0) return false;
+  if (MustBeExact(cell, reading) &&
+      (!is_integer || *plain != cell.text() || HasLeadingZero(*plain)))
     return false;
-  }
   const std::optional<Int128> parsed = ParseDecimal(*plain, reading.type, reading.is_forced);
   value = parsed.value_or(0);
   return parsed.has_value();
@@ -162,12 +164,6 @@ size_t ReadTimes(const Reading& reading, Cells cells, ColumnBuffer& out,
     return text.size() == cell.size &&
            (reading.exact_example.empty() || HaveSameShape(text, reading.exact_example));
   });
-}
-
-bool IsUtf8(std::string_view text) {
-  unsigned char bits = 0;
-  for (const char byte : text) bits |= byte;
-  return bits < 0x80 || arrow::util::ValidateUTF8(text);
 }
 
 size_t ReadBytes(const Reading& reading, Cells cells, ColumnBuffer& out) {

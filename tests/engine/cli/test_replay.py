@@ -195,7 +195,7 @@ def test_failure_leaves_the_old_output_file(program):
         ("--agg count() --by op --emit changes", "--with"),
         ("--agg count() --tick tick --tick-rows 5", "--tick"),
         ("--agg count() --tick-rows 0", "--tick-rows"),
-        ("--agg count() --last 5 --id id", "--last"),
+        ("--agg count() --last 5 --id id", "window"),
         ("--agg count() --input-format debezium", "--id"),
         ("--agg count() -o log.csv", "input"),
         ("--agg count() -o nowhere/out.csv", "nowhere"),
