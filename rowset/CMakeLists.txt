@@ -9,14 +9,17 @@ tickset_library(rowset
     internal/decode_kernels.cc
     internal/marked_bitmap.cc
     internal/node.cc
+    internal/range_writer.cc
     internal/run_algebra.cc
+    internal/sort_keys.cc
+    internal/tree_algebra.cc
     internal/tree_check.cc
     internal/tree_edit.cc
     internal/tree_shift.cc
-    internal/range_writer.cc
-    internal/tree_algebra.cc
+    internal/tree_union.cc
     internal/tree_writer.cc
     internal/word_kernels.cc
+    key_tally.cc
     random_builder.cc
     readers.cc
     row_key.cc
@@ -25,7 +28,7 @@ tickset_library(rowset
     shift_list.cc
     two_bit_map.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor
-  PRIVATE absl::strings hwy::hwy hwy::hwy_contrib)
+  PRIVATE absl::flat_hash_map absl::strings hwy::hwy hwy::hwy_contrib)
 
 if(TICKSET_TOOLS)
   tickset_library(roaring SOURCES roaring.cc PUBLIC tickset::rowset PRIVATE absl::strings roaring::roaring)

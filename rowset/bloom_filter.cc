@@ -39,6 +39,12 @@ double ExpectedRate(double load, double bits, int probes) {
   return rate;
 }
 
+absl::Status CheckRate(double rate, double lowest) {
+  if (rate >= lowest && rate < 1) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("a false-positive rate must be from ", lowest, " to below 1, not ", rate));
+}
+
 struct Layout {
   int block_log2 = 0;
   int probes = 0;
@@ -76,10 +82,7 @@ Layout ChooseLayout(double rate) {
 }  // namespace
 
 absl::StatusOr<BloomFilter> BloomFilter::Make(uint64_t count, double rate) {
-  if (std::isnan(rate) || rate < kMinRate || rate >= 1) {
-    return absl::InvalidArgumentError(
-        absl::StrCat("a false-positive rate must be from ", kMinRate, " to below 1, not ", rate));
-  }
+  if (absl::Status status = CheckRate(rate, kMinRate); !status.ok()) return status;
   const Layout layout = ChooseLayout(rate);
   const double blocks = std::max(1.0, std::ceil(static_cast<double>(count) / layout.load));
   if (std::ldexp(blocks, layout.block_log2) > internal::kMaxBitmapSize) {
@@ -130,6 +133,30 @@ bool BloomFilter::MayContain(Hash hash) const {
   return Probe(hash, [words = words_.data()](size_t word, uint64_t bit) {
     return (words[word] & bit) != 0;
   });
+}
+
+absl::StatusOr<GrowingBloomFilter> GrowingBloomFilter::Make(double rate) {
+  if (absl::Status status = CheckRate(rate, kMinRate); !status.ok()) return status;
+  return GrowingBloomFilter(rate);
+}
+
+absl::StatusOr<bool> GrowingBloomFilter::Insert(std::string_view text) {
+  constexpr uint64_t kFirstCount = 1 << 18;
+  constexpr double kTightening = 0.8;
+  const BloomFilter::Hash hash(text);
+  if (std::ranges::any_of(filters_,
+                          [&](const BloomFilter& filter) { return filter.MayContain(hash); }))
+    return false;
+  if (room_ == 0) {
+    const uint64_t count = kFirstCount << filters_.size();
+    const double share = (1 - kTightening) * std::pow(kTightening, filters_.size());
+    absl::StatusOr<BloomFilter> next = BloomFilter::Make(count, rate_ * share);
+    if (!next.ok()) return next.status();
+    filters_.push_back(*std::move(next));
+    room_ = count;
+  }
+  --room_;
+  return filters_.back().Insert(hash);
 }
 
 }  // namespace tickset

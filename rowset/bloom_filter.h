@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -48,6 +49,26 @@ class BloomFilter {
   int block_log2_;  // Of the bits in a block.
   int probes_;
   internal::ZeroedWords words_;
+};
+
+// A Bloom filter for when the count is not known: a chain of filters, each twice the size of the
+// last, whose rates add up to at most the one asked for.
+class GrowingBloomFilter {
+ public:
+  static constexpr double kMinRate = 1e-9;
+
+  // InvalidArgument unless `rate` is from kMinRate to below 1.
+  static absl::StatusOr<GrowingBloomFilter> Make(double rate);
+
+  // Whether `text` was new. O(log n). Fails if the next filter would be too large.
+  absl::StatusOr<bool> Insert(std::string_view text);
+
+ private:
+  explicit GrowingBloomFilter(double rate) : rate_(rate) {}
+
+  double rate_;
+  uint64_t room_ = 0;  // In the last filter.
+  std::vector<BloomFilter> filters_;
 };
 
 }  // namespace tickset

@@ -3,23 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "hwy/contrib/sort/vqsort.h"
-
 #include "tickset/rowset/internal/range_writer.h"
+#include "tickset/rowset/internal/sort_keys.h"
 
 namespace tickset {
-namespace {
-
-void SortKeys(std::vector<RowKey>& keys) {
-  if (std::ranges::is_sorted(keys)) return;
-#if HWY_MAJOR > 1 || HWY_MINOR > 0
-  hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
-#else
-  hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending());
-#endif
-}
-
-}  // namespace
 
 void RandomBuilder::AddKeys(absl::Span<const RowKey> keys) {
   while (!keys.empty()) {
@@ -39,13 +26,13 @@ void RandomBuilder::AddRange(RowKey first, RowKey last) {
 
 RowSet RandomBuilder::TakeKeys() {
   if (keys_.empty()) return {};
-  SortKeys(keys_);
+  internal::SortKeys(absl::MakeSpan(keys_));
   internal::RangeWriter out;
   if (keys_.back() > kMaxRowKey) {
     status_.Update(CheckRange({keys_.back(), keys_.back()}));
   } else {
     keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
-    for (const RowKey key : keys_) out.Append({key, key});
+    out.AppendKeys(keys_);
   }
   keys_.clear();
   return RowSet(out.Finish());

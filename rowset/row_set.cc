@@ -10,6 +10,7 @@
 #include "tickset/rowset/internal/tree_check.h"
 #include "tickset/rowset/internal/tree_edit.h"
 #include "tickset/rowset/internal/tree_shift.h"
+#include "tickset/rowset/internal/tree_union.h"
 #include "tickset/rowset/random_builder.h"
 #include "tickset/rowset/sequential_builder.h"
 
@@ -20,6 +21,7 @@ using internal::BaseOf;
 using internal::BlockOf;
 using internal::Branch;
 using internal::CountBefore;
+using internal::Cursor;
 using internal::Entry;
 using internal::Leaf;
 using internal::Node;
@@ -36,7 +38,11 @@ RowSet Combine(SetOp op, const RowSet& a, const RowSet& b) {
   if (a.empty()) return KeepsRight(op) ? b : RowSet();
   if (b.empty()) return KeepsLeft(op) ? a : RowSet();
   if (a.root().get() == b.root().get()) return KeepsCommon(op) ? a : RowSet();
-  return RowSet(internal::Combine(op, *a.root(), *b.root()));
+  return RowSet(internal::Combine(op, Cursor(a.root().get()), Cursor(b.root().get())));
+}
+
+bool AreDistinctTrees(const RowSet& a, const RowSet& b) {
+  return !a.empty() && !b.empty() && a.root().get() != b.root().get();
 }
 
 size_t TreeBytes(const Node& node) {
@@ -83,7 +89,7 @@ std::optional<RowKey> RowSet::first() const { return Select(0); }
 std::optional<RowKey> RowSet::last() const { return Select(size() - 1); }
 
 bool RowSet::Contains(RowKey key) const {
-  const internal::Cursor cursor(root_.get(), BlockOf(key));
+  const Cursor cursor(root_.get(), BlockOf(key));
   return !cursor.done() && cursor.id() == BlockOf(key) && cursor.block().Contains(ValueOf(key));
 }
 
@@ -223,6 +229,18 @@ RowSet operator&(const RowSet& a, const RowSet& b) { return Combine(SetOp::kAnd,
 RowSet operator-(const RowSet& a, const RowSet& b) { return Combine(SetOp::kAndNot, a, b); }
 RowSet operator^(const RowSet& a, const RowSet& b) { return Combine(SetOp::kXor, a, b); }
 
+RowSet& RowSet::operator|=(const RowSet& other) {
+  if (!AreDistinctTrees(*this, other)) return *this = *this | other;
+  internal::ApplyChanges(root_, *other.root_, /*add=*/true);
+  return *this;
+}
+
+RowSet& RowSet::operator-=(const RowSet& other) {
+  if (!AreDistinctTrees(*this, other)) return *this = *this - other;
+  internal::ApplyChanges(root_, *other.root_, /*add=*/false);
+  return *this;
+}
+
 RowSet RowSet::Extract(const RowSet& other) {
   RowSet common = *this & other;
   *this -= common;
@@ -234,7 +252,9 @@ absl::Status RowSet::Update(const RowSet& added, const RowSet& removed) {
     return absl::InvalidArgumentError(
         absl::StrCat("the key ", *(added & removed).first(), " is both added and removed"));
   }
-  *this = (*this - removed) | added;
+  const RowSet kept = added;  // It may be this set.
+  *this -= removed;
+  *this |= kept;
   return absl::OkStatus();
 }
 

@@ -104,9 +104,9 @@ class RowSet {
   friend RowSet operator&(const RowSet& a, const RowSet& b);
   friend RowSet operator-(const RowSet& a, const RowSet& b);
   friend RowSet operator^(const RowSet& a, const RowSet& b);
-  RowSet& operator|=(const RowSet& other) { return *this = *this | other; }
+  RowSet& operator|=(const RowSet& other);
   RowSet& operator&=(const RowSet& other) { return *this = *this & other; }
-  RowSet& operator-=(const RowSet& other) { return *this = *this - other; }
+  RowSet& operator-=(const RowSet& other);
   RowSet& operator^=(const RowSet& other) { return *this = *this ^ other; }
   // Removes the keys that `other` has too, and returns them.
   RowSet Extract(const RowSet& other);

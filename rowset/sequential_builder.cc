@@ -1,5 +1,7 @@
 #include "tickset/rowset/sequential_builder.h"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,7 +16,18 @@ SequentialBuilder& SequentialBuilder::operator=(SequentialBuilder&&) noexcept = 
 SequentialBuilder::~SequentialBuilder() = default;
 
 void SequentialBuilder::AppendKeys(absl::Span<const RowKey> keys) {
-  for (const RowKey key : keys) AppendKey(key);
+  if (keys.empty()) return;
+  const bool valid = keys.front() >= end_ && keys.back() <= kMaxRowKey &&
+                     std::ranges::adjacent_find(keys, std::greater_equal()) == keys.end();
+  if (!valid) {
+    for (const RowKey key : keys) AppendKey(key);  // To find and name the fault.
+  } else if (keys.back() - keys.front() + 1 == keys.size()) {
+    AppendRange(keys.front(), keys.back());
+  } else {
+    FlushRange();
+    writer().AppendKeys(keys);
+    first_ = end_ = keys.back() + 1;
+  }
 }
 
 void SequentialBuilder::StartRange(RowRange range) {
@@ -31,10 +44,13 @@ void SequentialBuilder::StartRange(RowRange range) {
   }
 }
 
-void SequentialBuilder::FlushRange() {
-  if (first_ == end_) return;
+internal::RangeWriter& SequentialBuilder::writer() {
   if (writer_ == nullptr) writer_ = std::make_unique<internal::RangeWriter>();
-  writer_->Append({first_, end_ - 1});
+  return *writer_;
+}
+
+void SequentialBuilder::FlushRange() {
+  if (first_ < end_) writer().Append({first_, end_ - 1});
 }
 
 absl::StatusOr<RowSet> SequentialBuilder::Build() {

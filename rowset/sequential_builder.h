@@ -38,6 +38,7 @@ class SequentialBuilder {
  private:
   void StartRange(RowRange range);
   void FlushRange();
+  internal::RangeWriter& writer();
 
   // The keys from first_ up to end_ are not written yet.
   RowKey first_ = 0;

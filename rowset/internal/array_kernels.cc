@@ -19,7 +19,8 @@ constexpr size_t kMaxLanes = 32;
 constexpr hn::CappedTag<uint16_t, kMaxLanes> d;
 
 // Merges a short array into a long one, which it takes a vector at a time. One comparison places a
-// short value in the vector, so nothing branches on the data but the step to the next vector.
+// short value in the vector, so nothing branches on the data but the step to the next vector. The
+// lengths matter only for speed.
 template <bool keep_long, bool keep_short, bool keep_common>
 class Merger {
  public:
@@ -32,13 +33,44 @@ class Merger {
     for (size_t i = 0; i < 3; ++i) hn::StoreU(hn::Set(d, kMaxValue), d, tail + i * lanes);
     std::memcpy(tail, longer.data() + head, tail_size * sizeof(uint16_t));
 
-    uint16_t* end = MergePart(longer.data(), head, shorter, out);
-    end = MergePart(tail, tail_size, shorter, end);
+    constexpr auto kPart = keep_short ? MergePart : FilterPart;
+    uint16_t* end = kPart(longer.data(), head, shorter, out);
+    end = kPart(tail, tail_size, shorter, end);
     if constexpr (keep_short) end = std::copy(shorter.begin(), shorter.end(), end);
     return end - out;
   }
 
  private:
+  // Where only long values are kept, all the matches of a vector are gathered before it is written.
+  HWY_INLINE static uint16_t* FilterPart(const uint16_t* longer, size_t size, Values& shorter,
+                                         uint16_t* out) {
+    constexpr ptrdiff_t kGroup = 8;
+    const uint16_t* next = shorter.begin();
+    for (size_t start = 0; start < size && (keep_long || next != shorter.end());
+         start += hn::Lanes(d)) {
+      const size_t valid = std::min(hn::Lanes(d), size - start);
+      const uint16_t last = longer[start + valid - 1];
+      if (!keep_long && *next > last) continue;
+      const auto vector = hn::LoadU(d, longer + start);
+      auto matched = hn::FirstN(d, 0);
+      // A group that reaches past this vector is compared again with the next.
+      for (; shorter.end() - next >= kGroup; next += kGroup) {
+        HWY_UNROLL(8)
+        for (ptrdiff_t i = 0; i < kGroup; ++i)
+          matched = hn::Or(matched, hn::Eq(vector, hn::Set(d, next[i])));
+        if (next[kGroup - 1] > last) break;
+      }
+      for (; shorter.end() - next < kGroup && next != shorter.end() && *next <= last; ++next) {
+        matched = hn::Or(matched, hn::Eq(vector, hn::Set(d, *next)));
+      }
+      const auto kept = hn::And(keep_long ? hn::Not(matched) : matched, hn::FirstN(d, valid));
+      hn::StoreU(hn::Compress(vector, kept), d, out);
+      out += hn::CountTrue(d, kept);
+    }
+    shorter.remove_prefix(next - shorter.begin());
+    return out;
+  }
+
   // Takes from `shorter` the values up to the last of `longer`, and returns the end of the output.
   HWY_INLINE static uint16_t* MergePart(const uint16_t* longer, size_t size, Values& shorter,
                                         uint16_t* out) {
@@ -91,7 +123,8 @@ HWY_INLINE size_t MergeFew(Values left, Values right, uint16_t* out) {
 size_t CombineArrays(SetOp op, Values left, Values right, uint16_t* out) {
   return WithConstantOp(op, [=]<SetOp kOp>() HWY_ATTR {
     if (left.size() + right.size() <= 8) return MergeFew<kOp>(left, right, out);
-    if (left.size() >= right.size()) {
+    // A difference is quicker with its left side in the vectors, unless that is much the shorter.
+    if (left.size() * (kOp == SetOp::kAndNot ? 3 : 1) >= right.size()) {
       return Merger<KeepsLeft(kOp), KeepsRight(kOp), KeepsCommon(kOp)>::Merge(left, right, out);
     }
     return Merger<KeepsRight(kOp), KeepsLeft(kOp), KeepsCommon(kOp)>::Merge(right, left, out);

@@ -59,7 +59,7 @@ inline constexpr Run kWholeBlock = {0, kMaxValue};
 // How many values `runs` hold.
 uint32_t CountValues(absl::Span<const Run> runs);
 
-// A borrowed view of the values of one block. It is never empty.
+// A borrowed view of the values of one block. Those in a tree are never empty.
 struct Block {
   BlockKind kind;
   uint32_t count;   // Of values.
@@ -67,6 +67,10 @@ struct Block {
   const void* data;
 
   static Block Full() { return {BlockKind::kFull, kBlockKeys, 2, &kWholeBlock}; }
+  static Block OfRuns(absl::Span<const Run> runs) {
+    return {BlockKind::kRuns, CountValues(runs), static_cast<uint32_t>(2 * runs.size()),
+            runs.data()};
+  }
 
   bool is_array() const { return kind == BlockKind::kArray; }
   bool is_runs() const { return !is_array() && !is_bitmap(); }

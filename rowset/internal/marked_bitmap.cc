@@ -32,60 +32,81 @@ HWY_INLINE size_t RunLength(absl::Span<const uint32_t> keys) {
   return n;
 }
 
+// Calls `set_one` for each key below `limit`, except that runs are set a word at a time.
 template <typename SetOne>
 HWY_INLINE void SetEach(const MarkedBitmap& bitmap, absl::Span<const uint32_t> keys, uint32_t limit,
                         SetOne set_one) {
-  constexpr size_t kGroup = 8;
-  while (keys.size() >= kGroup) {
-    // Keys that count up are set a word at a time.
-    if (HWY_UNLIKELY(keys[kGroup - 1] - keys[0] == kGroup - 1)) {
+  constexpr size_t kGroup = 16;
+  const hn::CappedTag<uint32_t, kGroup> d;
+  while (!keys.empty()) {
+    size_t checked = keys.size();
+    if (HWY_LIKELY(keys.size() >= kGroup)) {
+      auto highest = hn::Zero(d);
+      for (size_t i = 0; i < kGroup; i += hn::Lanes(d))
+        highest = hn::Max(highest, hn::LoadU(d, keys.data() + i));
+      const bool may_be_run = keys[kGroup - 1] - keys[0] == kGroup - 1;
+      if (HWY_LIKELY(!may_be_run && hn::AllTrue(d, hn::Lt(highest, hn::Set(d, limit))))) {
+        HWY_UNROLL(16)
+        for (size_t i = 0; i < kGroup; ++i) set_one(keys[i]);
+        keys.remove_prefix(kGroup);
+        continue;
+      }
       const size_t length = RunLength(keys);
       if (length >= kGroup && keys[0] + length <= limit) {
         bitmap.SetRange(keys[0], keys[0] + length - 1);
         keys.remove_prefix(length);
         continue;
       }
-      const size_t seen = std::max(length, kGroup);
-      for (const uint32_t key : keys.first(seen)) set_one(key);
-      keys.remove_prefix(seen);
-      continue;
+      checked = std::max(length, kGroup);
     }
-    HWY_UNROLL(8)
-    for (size_t i = 0; i < kGroup; ++i) set_one(keys[i]);
-    keys.remove_prefix(kGroup);
+    for (const uint32_t key : keys.first(checked)) {
+      if (key < limit) set_one(key);
+    }
+    keys.remove_prefix(checked);
   }
-  for (const uint32_t key : keys) set_one(key);
+}
+
+// One bit for each of 64 bytes, which are then cleared.
+HWY_INLINE uint64_t TakeBytes(uint8_t* bytes) {
+  const hn::CappedTag<uint8_t, 64> d;
+  uint64_t word = 0;
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+    uint64_t bits = 0;
+    hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, bytes + i), hn::Zero(d)),
+                      reinterpret_cast<uint8_t*>(&bits));
+    hn::StoreU(hn::Zero(d), d, bytes + i);
+    word |= bits << i;
+  }
+  return word;
+}
+
+// In a small bitmap keys keep hitting the same word, and each waits for the last. Bytes do not.
+constexpr uint32_t kMaxByteKeys = 1 << 15;
+
+HWY_NOINLINE void SetThroughBytes(const MarkedBitmap& bitmap, absl::Span<const uint32_t> keys,
+                                  uint32_t limit) {
+  alignas(64) uint8_t bytes[kMaxByteKeys];
+  std::fill_n(bytes, (limit + 63) / 64 * 64, 0);
+  SetEach(bitmap, keys, limit, [&](uint32_t key) HWY_ATTR { bytes[key] = 1; });
+  for (uint32_t key = 0; key < limit; key += 64) bitmap.words()[key / 64] |= TakeBytes(bytes + key);
 }
 
 void SetKeysBelow(const MarkedBitmap& target, absl::Span<const uint32_t> keys, uint32_t limit) {
   const MarkedBitmap bitmap = target;  // A local copy stays in registers.
-  // With several keys a line, reading every line back costs less than marking each key.
-  if (limit > 0 && keys.size() >= limit / 128) {
-    bitmap.MarkRange(0, limit - 1);
-    SetEach(target, keys, limit, [&](uint32_t key) HWY_ATTR {
-      if (HWY_LIKELY(key < limit)) bitmap.SetUnmarked(key);
-    });
-  } else {
-    SetEach(target, keys, limit, [&](uint32_t key) HWY_ATTR {
-      if (HWY_LIKELY(key < limit)) bitmap.Set(key);
-    });
+  if (limit == 0) return;
+  if (keys.size() < limit / 128) {
+    return SetEach(target, keys, limit, [&](uint32_t key) HWY_ATTR { bitmap.Set(key); });
   }
+  // With several keys a line, reading every line back costs less than marking each key.
+  bitmap.MarkRange(0, limit - 1);
+  if (limit <= kMaxByteKeys && keys.size() >= 256 + limit / 4)
+    return SetThroughBytes(target, keys, limit);
+  SetEach(target, keys, limit,
+          [words = bitmap.words()](uint64_t key) HWY_ATTR { words[key / 64] |= Bit(key); });
 }
 
-// Reads and clears 128 marks.
-HWY_INLINE LineSet TakeMarks(uint8_t* marks) {
-  const hn::CappedTag<uint8_t, 64> d;
-  uint64_t halves[2] = {};
-  HWY_UNROLL(8)
-  for (size_t i = 0; i < kBlockLines; i += hn::Lanes(d)) {
-    uint64_t bits = 0;
-    hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, marks + i), hn::Zero(d)),
-                      reinterpret_cast<uint8_t*>(&bits));
-    hn::StoreU(hn::Zero(d), d, marks + i);
-    halves[i / 64] |= bits << (i % 64);
-  }
-  return {halves[0], halves[1]};
-}
+HWY_INLINE LineSet TakeMarks(uint8_t* marks) { return {TakeBytes(marks), TakeBytes(marks + 64)}; }
 
 HWY_INLINE void DrainBlock(BlockId id, uint64_t* words, LineSet lines, absl::Span<Cursor> excluded,
                            TreeWriter& out) {

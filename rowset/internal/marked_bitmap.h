@@ -23,7 +23,7 @@ class MarkedBitmap {
   size_t blocks() const { return block_count_; }
 
   void Set(RowKey key) const {
-    SetUnmarked(key);
+    words_[key / 64] |= uint64_t{1} << (key % 64);
     lines_[key >> kLineBits] = Mark::kSet;
     blocks_[key >> kBlockBits] = Mark::kSet;
     regions_[key >> kRegionBits] = Mark::kSet;
@@ -31,8 +31,8 @@ class MarkedBitmap {
   void SetRange(RowKey first, RowKey last) const;
   // Ignores keys at or above `limit`.
   void SetKeys(absl::Span<const uint32_t> keys, uint32_t limit) const;
-  // The two halves of Set, for marking many keys at once.
-  void SetUnmarked(RowKey key) const { words_[key / 64] |= uint64_t{1} << (key % 64); }
+  // For setting bits directly, in a range that is then marked as a whole.
+  uint64_t* words() const { return words_; }
   void MarkRange(RowKey first, RowKey last) const;
 
   // The tree of the set bits that none of `excluded` has. Leaves everything clear.

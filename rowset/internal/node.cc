@@ -4,6 +4,8 @@
 #include <cstring>
 #include <new>
 
+#include "tickset/rowset/internal/block_algebra.h"
+
 namespace tickset::internal {
 namespace {
 
@@ -50,6 +52,16 @@ void Leaf::SealBitmap(BlockId id, uint32_t count) {
   first_block = id;
   end_block = id + 1;
   entries()[0] = {0, static_cast<uint64_t>(BlockKind::kBitmap), id, count};
+}
+
+NodePtr Leaf::CloneBitmap() const {
+  NodePtr node = MakeBitmap();
+  Leaf& clone = *static_cast<Leaf*>(node.exclusive());
+  const Block block = BlockAt(0);
+  std::copy_n(block.stripe_ranks(), kStripes, clone.stripe_ranks());
+  CopyToWords(block, clone.words());
+  clone.SealBitmap(first_block, size);
+  return node;
 }
 
 size_t Leaf::AllocatedBytes() const {

@@ -94,6 +94,7 @@ struct Leaf : Node {
   // The caller fills the words and then calls SealBitmap.
   static NodePtr MakeBitmap();
   void SealBitmap(BlockId id, uint32_t count);
+  NodePtr CloneBitmap() const;
 
   const Entry* entries() const { return reinterpret_cast<const Entry*>(this + 1); }
   Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }

@@ -13,6 +13,7 @@ class RangeWriter {
   RangeWriter() {}  // NOLINT(modernize-use-equals-default): as for TreeWriter.
 
   void Append(RowRange range);
+  void AppendKeys(absl::Span<const RowKey> keys);
   // Leaves the writer empty and ready for another tree.
   NodePtr Finish();
 

@@ -1,12 +1,10 @@
 #include "tickset/rowset/internal/tree_algebra.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "tickset/rowset/internal/block_algebra.h"
 #include "tickset/rowset/internal/cursor.h"
 #include "tickset/rowset/internal/tree_writer.h"
-#include "tickset/rowset/internal/word_kernels.h"
 
 namespace tickset::internal {
 namespace {
@@ -46,33 +44,6 @@ void CombineWithFull(bool keep_common, bool keep_rest, Cursor& full, Cursor& oth
   full.NextEntry();
 }
 
-// Appends the union of the blocks that two or more cursors are at, and returns where it ends.
-BlockId UniteBlocks(absl::Span<Cursor* const> cursors, TreeWriter& out) {
-  constexpr uint64_t kFewValues = 64;  // Sorting these is quicker than a pass over a bitmap.
-  const BlockId id = cursors[0]->id();
-  uint64_t count = 0;
-  for (const Cursor* cursor : cursors) {
-    if (cursor->full()) {
-      out.AppendFull(id, cursor->entry_end());
-      return cursor->entry_end();
-    }
-    count += cursor->block().is_array() ? cursor->block().count : kBlockKeys;
-  }
-  if (cursors.size() == 2) {
-    CombineBlocks(SetOp::kOr, id, cursors[0]->block(), cursors[1]->block(), out);
-  } else if (count <= kFewValues) {
-    uint16_t* end = out.values();
-    for (const Cursor* cursor : cursors) end = std::ranges::copy(cursor->block().values(), end).out;
-    std::sort(out.values(), end);
-    out.CommitValues(id, std::unique(out.values(), end) - out.values());
-  } else {
-    ClearWords(out.words());
-    for (const Cursor* cursor : cursors) ApplyToWords(SetOp::kOr, cursor->block(), out.words());
-    out.CommitWords(id);
-  }
-  return id + 1;
-}
-
 // Moves both cursors to the next block that both trees have, and says whether there is one.
 bool SeekCommonBlock(Cursor& a, Cursor& b) {
   while (a.id() != b.id()) {
@@ -84,10 +55,8 @@ bool SeekCommonBlock(Cursor& a, Cursor& b) {
 
 }  // namespace
 
-NodePtr Combine(SetOp op, const Node& left, const Node& right) {
+NodePtr Combine(SetOp op, Cursor a, Cursor b) {
   TreeWriter out;
-  Cursor a(&left);
-  Cursor b(&right);
   while (!a.done() || !b.done()) {
     if (a.id() < b.id()) {
       KeepOrSkip(KeepsLeft(op), a, b.id(), out);
@@ -104,37 +73,6 @@ NodePtr Combine(SetOp op, const Node& left, const Node& right) {
       CombineBlocks(op, a.id(), a.block(), b.block(), out);
       a.NextEntry();
       b.NextEntry();
-    }
-  }
-  return out.Finish();
-}
-
-NodePtr Unite(absl::Span<const Node* const> roots) {
-  std::vector<Cursor> cursors(roots.begin(), roots.end());
-  std::vector<Cursor*> heap;
-  heap.reserve(cursors.size());
-  for (Cursor& cursor : cursors) heap.push_back(&cursor);
-  const auto later = [](const Cursor* a, const Cursor* b) { return a->id() > b->id(); };
-  std::make_heap(heap.begin(), heap.end(), later);
-
-  TreeWriter out;
-  BlockId written = 0;
-  while (!heap.empty() && !heap.front()->done()) {
-    // The cursors at the lowest block go to the back, out of the heap.
-    const BlockId id = heap.front()->id();
-    size_t waiting = heap.size();
-    while (waiting > 0 && heap.front()->id() == id)
-      std::pop_heap(heap.begin(), heap.begin() + waiting--, later);
-    if (id >= written) {
-      if (waiting + 1 == heap.size()) {
-        out.AppendUntil(*heap.back(), waiting > 0 ? heap.front()->id() : kEndBlock);
-      } else {
-        written = UniteBlocks(absl::MakeSpan(heap).subspan(waiting), out);
-      }
-    }
-    while (waiting < heap.size()) {
-      heap[waiting]->Seek(written);
-      std::push_heap(heap.begin(), heap.begin() + ++waiting, later);
     }
   }
   return out.Finish();

@@ -15,39 +15,51 @@ NodePtr LeafOfKey(RowKey key) {
 }
 
 NodePtr Flipped(const Node& node, RowKey key, bool add) {
-  return Combine(add ? SetOp::kOr : SetOp::kAndNot, node, *LeafOfKey(key));
+  return Combine(add ? SetOp::kOr : SetOp::kAndNot, Cursor(&node), Cursor(LeafOfKey(key).get()));
 }
 
-bool TryFlipBit(Leaf& leaf, RowKey key, bool add) {
-  const int growth = add ? 1 : -1;
-  const uint64_t count = leaf.size + growth;
-  if (!leaf.is_bitmap() || leaf.first_block != BlockOf(key) ||
-      BestKind(count, count) != BlockKind::kBitmap) {
-    return false;
-  }
-  const uint32_t word = ValueOf(key) / 64;
-  leaf.words()[word] ^= Bit(key);
-  for (uint32_t stripe = word / kStripeWords + 1; stripe < kStripes; ++stripe)
-    leaf.stripe_ranks()[stripe] += growth;
-  leaf.SealBitmap(leaf.first_block, count);
+// Calls `edit` on the leaf where block `id` belongs, having made the branches above it exclusive.
+// `edit` returns false if it left the leaf alone.
+template <typename Edit>
+bool EditLeaf(NodePtr& node, BlockId id, Edit edit) {
+  if (node->is_leaf()) return edit(node);
+  if (node.exclusive() == nullptr) node = node->branch().Clone();
+  Branch& branch = *static_cast<Branch*>(node.exclusive());
+  const size_t i = std::min<size_t>(branch.Find(id), branch.width - 1);
+  if (!EditLeaf(branch.children[i], id, edit)) return false;
+  branch.Refresh(i);
   return true;
 }
 
-// Fails, with the keys unchanged, if the leaf would have to split or might join a neighbour.
-bool TryFlipOnPath(NodePtr& node, RowKey key, bool add) {
-  if (node->is_leaf()) {
-    Node* exclusive = node.exclusive();
-    if (exclusive != nullptr && TryFlipBit(*static_cast<Leaf*>(exclusive), key, add)) return true;
-    NodePtr flipped = Flipped(*node, key, add);
-    if (!flipped || !flipped->is_leaf() || flipped->width < node->width) return false;
-    node = std::move(flipped);
-    return true;
+// Fails unless the leaf is the bitmap of block `id` and is sure to remain a bitmap.
+bool TryEditBitmap(NodePtr& node, BlockId id, absl::Span<const uint16_t> values, bool add) {
+  const uint32_t extreme = add ? node->size + values.size() : node->size - values.size();
+  if (!node->leaf().is_bitmap() || node->first_block != id || extreme <= kMaxArrayValues ||
+      extreme >= kBlockKeys) {
+    return false;
   }
-  if (node.exclusive() == nullptr) node = node->branch().Clone();
-  Branch& branch = *static_cast<Branch*>(node.exclusive());
-  const size_t i = std::min<size_t>(branch.Find(BlockOf(key)), branch.width - 1);
-  if (!TryFlipOnPath(branch.children[i], key, add)) return false;
-  branch.Refresh(i);
+  if (node.exclusive() == nullptr) node = node->leaf().CloneBitmap();
+  Leaf& leaf = *static_cast<Leaf*>(node.exclusive());
+  uint64_t* words = leaf.words();
+  uint16_t* ranks = leaf.stripe_ranks();
+  uint32_t count = leaf.size;
+  for (const uint16_t value : values) {
+    const int16_t growth = add - TestBit(words, value);
+    const uint16_t stripe = value / 64 / kStripeWords;
+    words[value / 64] ^= growth != 0 ? Bit(value) : 0;
+    for (uint16_t i = 0; i < kStripes; ++i) ranks[i] += i > stripe ? growth : 0;
+    count += growth;
+  }
+  leaf.SealBitmap(id, count);
+  return true;
+}
+
+// Fails if the leaf would have to split or might join a neighbour.
+bool TryFlipInLeaf(NodePtr& leaf, RowKey key, bool add) {
+  if (TryEditBitmap(leaf, BlockOf(key), {ValueOf(key)}, add)) return true;
+  NodePtr flipped = Flipped(*leaf, key, add);
+  if (!flipped || !flipped->is_leaf() || flipped->width < leaf->width) return false;
+  leaf = std::move(flipped);
   return true;
 }
 
@@ -56,9 +68,26 @@ bool TryFlipOnPath(NodePtr& node, RowKey key, bool add) {
 void FlipKey(NodePtr& root, RowKey key, bool add) {
   if (!root) {
     root = LeafOfKey(key);
-  } else if (!TryFlipOnPath(root, key, add)) {
+  } else if (!EditLeaf(root, BlockOf(key),
+                       [=](NodePtr& leaf) { return TryFlipInLeaf(leaf, key, add); })) {
     root = Flipped(*root, key, add);
   }
+}
+
+void ApplyChanges(NodePtr& root, const Node& changes, bool add) {
+  constexpr uint32_t kFewValues = 64;  // Past this, counting the bitmap afresh is quicker.
+  Cursor cursor(&changes);
+  for (; !cursor.done(); cursor.NextEntry()) {
+    const BlockId id = cursor.id();
+    const Block block = cursor.block();
+    if (!block.is_array() || block.count > kFewValues) break;
+    const Cursor target(root.get(), id);
+    if (target.id() != id || !target.leaf().is_bitmap()) break;
+    if (!EditLeaf(root, id,
+                  [&](NodePtr& leaf) { return TryEditBitmap(leaf, id, block.values(), add); }))
+      break;
+  }
+  if (!cursor.done()) root = Combine(add ? SetOp::kOr : SetOp::kAndNot, Cursor(root.get()), cursor);
 }
 
 }  // namespace tickset::internal

@@ -165,7 +165,7 @@ void TreeWriter::CommitRuns(BlockId id, size_t run_count) {
     case BlockKind::kRuns:
       return AddEntry(id, BlockKind::kRuns, count, 2 * run_count);
     case BlockKind::kBitmap:
-      CopyToWords({BlockKind::kRuns, count, static_cast<uint32_t>(2 * run_count), runs()}, words());
+      CopyToWords(Block::OfRuns(written), words());
       return CommitWords(id);
     case BlockKind::kArray:
       uint16_t expanded[kMaxArrayValues + kSlackValues];
@@ -183,8 +183,11 @@ void TreeWriter::CommitBitmap(BlockId id, uint32_t count) {
   if (count == 0) return;
   if (count == kBlockKeys) return AppendFull(id, id + 1);
   Leaf& leaf = spare_bitmap();
-  const bool may_pack = count <= kMaxArrayValues || HasFewRuns(leaf.words());
-  if (may_pack && TryAppendPacked(id, leaf.words(), kAllLines)) return;
+  if (count <= kMaxArrayValues && TryAppendPacked(id, leaf.words(), kAllLines)) return;
+  if (HasFewRuns(leaf.words())) {
+    return AddEntry(id, BlockKind::kRuns, count,
+                    2 * DecodeRuns(leaf.words(), 0, kBlockKeys, runs()));
+  }
   leaf.SealBitmap(id, count);
   FlushLeaf();
   Push(std::move(spare_bitmap_));

@@ -18,11 +18,23 @@ inline bool TestBit(const uint64_t* words, uint64_t index) {
 // Sets (kOr), flips (kXor) or clears (kAndNot) the bits from `first` to `last`.
 template <SetOp op>
 void ApplyRange(uint64_t* words, uint64_t first, uint64_t last) {
-  uint64_t mask = ~uint64_t{0} << (first % 64);
-  for (uint64_t i = first / 64; i < last / 64; ++i, mask = ~uint64_t{0}) {
-    words[i] = ApplyOp<op>(words[i], mask);
+  const uint64_t head = ~uint64_t{0} << (first % 64);
+  const uint64_t tail = ~uint64_t{0} >> (63 - last % 64);
+  uint64_t* word = words + first / 64;
+  uint64_t* const last_word = words + last / 64;
+  if (word == last_word) {
+    *word = ApplyOp<op>(*word, head & tail);
+    return;
   }
-  words[last / 64] = ApplyOp<op>(words[last / 64], mask & ~uint64_t{0} >> (63 - last % 64));
+  *word = ApplyOp<op>(*word, head);
+  *last_word = ApplyOp<op>(*last_word, tail);
+  // Most ranges are short. Two words a step keeps the compiler from calling memset for them.
+  for (++word; last_word - word > 2; word += 2) {
+    word[0] = ApplyOp<op>(word[0], ~uint64_t{0});
+    word[1] = ApplyOp<op>(word[1], ~uint64_t{0});
+  }
+  if (word < last_word) word[0] = ApplyOp<op>(word[0], ~uint64_t{0});
+  if (word + 1 < last_word) word[1] = ApplyOp<op>(word[1], ~uint64_t{0});
 }
 
 uint64_t CountBits(const uint64_t* words, size_t size);

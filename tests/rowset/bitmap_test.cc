@@ -1,7 +1,9 @@
 #include "tickset/rowset/bitmap.h"
 
 #include <map>
+#include <vector>
 
+#include "tickset/rowset/key_tally.h"
 #include "tickset/rowset/two_bit_map.h"
 #include "tickset/tests/rowset/model.h"
 
@@ -92,6 +94,34 @@ TEST(TwoBitMap, TakesTwoBitsAValue) {
   EXPECT_LT(map.MemoryBytes(), 75'000'100U);
   EXPECT_EQ(map.Get(299'999'999).value(), Seen::kNever);
   EXPECT_TRUE(absl::IsOutOfRange(map.Add(300'000'000)));
+}
+
+TEST(KeyTally, CountsAcrossTheChangeFromSparseToDense) {
+  constexpr RowKey kDenseBase = (RowKey{1} << 40) - 300'000;  // The stretch spans two pages.
+  Random random(3);
+  std::vector<RowKey> keys = {0, kMaxRowKey, 5, kMaxRowKey};
+  std::vector<int> counts(1'000'000);
+  for (int i = 0; i < 900'000; ++i) {
+    keys.push_back(kDenseBase + random() % counts.size());
+    ++counts[keys.back() - kDenseBase];
+  }
+  keys.push_back(5);
+  Model once = {{0, 0}};
+  Model many = {{5, 5}, {kMaxRowKey, kMaxRowKey}};
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] > 0) (counts[i] == 1 ? once : many).push_back({kDenseBase + i, kDenseBase + i});
+  }
+  once = Normalise(once);
+  many = Normalise(many);
+  for (const auto& [wanted, model] : {std::pair(Wanted::kOnce, once),
+                                      {Wanted::kRepeated, many},
+                                      {Wanted::kDistinct, Unite(once, many)}}) {
+    KeyTally tally(wanted);
+    ASSERT_TRUE(tally.Add(keys).ok());
+    EXPECT_TRUE(absl::IsOutOfRange(tally.Add({1, kMaxRowKey + 1})));
+    EXPECT_TRUE(Holds(tally.Finish(), model));
+    EXPECT_TRUE(tally.Finish().empty());
+  }
 }
 
 }  // namespace

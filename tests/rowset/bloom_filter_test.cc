@@ -51,5 +51,14 @@ TEST(BloomFilter, RefusesImpossibleSizes) {
   EXPECT_TRUE(absl::IsOutOfRange(BloomFilter::Make(~uint64_t{0}, 0.01).status()));
 }
 
+TEST(GrowingBloomFilter, KeepsItsRateAsItGrows) {
+  constexpr int kCount = 1'000'000;
+  GrowingBloomFilter filter = GrowingBloomFilter::Make(0.01).value();
+  int fresh = 0;
+  for (int i = 0; i < kCount; ++i) fresh += filter.Insert(std::to_string(i)).value();
+  EXPECT_GT(fresh, 0.99 * kCount);
+  for (int i = 0; i < kCount; i += 10) ASSERT_FALSE(filter.Insert(std::to_string(i)).value());
+}
+
 }  // namespace
 }  // namespace tickset

@@ -13,6 +13,8 @@ namespace {
 
 constexpr int kSeeds = 300;
 
+RowRange Single(RowKey key) { return {key, key}; }
+
 RowRange RandomRange(const Model& model, Random& random) {
   const RowKey a = RandomKey(model, random);
   const RowKey b = RandomKey(model, random);
@@ -72,8 +74,27 @@ TEST(RowSetProperty, UnionOfManyMatchesTheModel) {
   });
 }
 
+TEST(RowSetProperty, UnionOfManyThatOverlapHeavilyMatchesTheModel) {
+  ForEachSeed(kSeeds / 5, [](Random& random) {
+    const uint64_t longest = uint64_t{4} << random() % 10;
+    const uint64_t widest = uint64_t{1} << random() % 10;
+    std::vector<RowSet> sets(3 + random() % 12);
+    Model all;
+    for (RowSet& set : sets) {
+      Model model;
+      for (RowKey key = random() % 3; key < 70'000;
+           key = model.back().last + 2 + random() % widest) {
+        model.push_back({key, key + random() % longest});
+      }
+      set = Build(model);
+      all = Unite(all, model);
+    }
+    ASSERT_TRUE(Holds(RowSet::Union(sets), all));
+  });
+}
+
 TEST(RowSetProperty, EditsInPlaceNeverChangeACopy) {
-  ForEachSeed(kSeeds / 3, [](Random& random) {
+  ForEachSeed(kSeeds, [](Random& random) {
     Model model = RandomModel(random);
     RowSet set = Build(model);
     std::vector<std::pair<RowSet, Model>> copies;
@@ -81,8 +102,13 @@ TEST(RowSetProperty, EditsInPlaceNeverChangeACopy) {
       if (random() % 10 == 0) copies.emplace_back(set, model);
       const RowKey key = RandomKey(model, random);
       const RowKey last = std::min(key + (random() >> (45 + random() % 19)), kMaxRowKey);
-      const uint64_t choice = random() % 6;
-      if (choice < 2) {
+      const uint64_t choice = random() % 8;
+      if (choice >= 6) {
+        Model few;
+        while (random() % 6 != 0) few = Unite(few, {Single(RandomKey(model, random))});
+        choice == 6 ? set |= Build(few) : set -= Build(few);
+        model = choice == 6 ? Unite(model, few) : Subtract(model, few);
+      } else if (choice < 2) {
         ASSERT_TRUE(set.Insert(key).ok());
         model = Unite(model, {{key, key}});
       } else if (choice < 4) {
