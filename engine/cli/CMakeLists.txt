@@ -1,6 +1,7 @@
 add_executable(tickset_cli
   changes_sink.cc
   cli11.cc
+  gen.cc
   main.cc
   planning.cc
   profile_report.cc
@@ -19,9 +20,10 @@ target_link_libraries(tickset_cli PRIVATE
   CLI11::CLI11
   spdlog::spdlog
   tickset::io
+  tickset_workloads
 )
 # Parsing options takes no time, and optimising that code takes long.
-set_source_files_properties(cli11.cc main.cc replay_command.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli11.cc gen.cc main.cc replay_command.cc PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(tickset_cli PROPERTIES OUTPUT_NAME tickset INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tickset_cli)
 

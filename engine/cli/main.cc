@@ -27,6 +27,7 @@ int Main(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Action action;
   AddReplayCommands(app, action);
+  AddGenCommand(app, action);
 
   try {
     app.parse(argc, argv);
