@@ -149,6 +149,9 @@ RowSet SlotTable::Mark(absl::Span<const Slot> slots) {
 }
 
 Update& SlotTable::Publish() {
+  // A run of like ticks re-uses the pages; those of one large tick go with the next small one.
+  copies_.Resize(
+      std::min(copies_.page_count(), 2 * touched_.size() / RecordPages::kPageRecords + 8));
   update_.added = Mark(born_);
   update_.removed = Mark(emptied_);
   if (touched_.size() > emptied_.size() + unchanged_.size()) {
@@ -174,9 +177,6 @@ void SlotTable::ForgetTouches() {
     for (size_t i = 0; i < count; ++i) chunk[i] = copies[first + i];
     layout_.DestroyCopies({chunk, count});
   }
-  // A run of like ticks re-uses the pages; those of one large tick go with the next small one.
-  copies_.Resize(
-      std::min(copies_.page_count(), 2 * touched_.size() / RecordPages::kPageRecords + 8));
 }
 
 void SlotTable::Release(absl::FunctionRef<void(const Places&)> forget) {

@@ -1,6 +1,6 @@
 tickset_test(
   engine
-  SOURCES graph_property_test.cc
+  SOURCES graph_property_test.cc graph_test.cc
   LIBRARIES tickset_test_support)
 
 add_subdirectory(verify)
