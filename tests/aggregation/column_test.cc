@@ -21,7 +21,9 @@ struct HandMade {
                .buffers = buffers.data()} {}
 
   absl::StatusOr<Batch> Import(int64_t offset = 0) {
-    const ArrowSchema schema{.format = "+s", .n_children = 1, .children = &field_pointer, .release = [](ArrowSchema*) {}};
+    const ArrowSchema schema{
+        .format = "+s", .n_children = 1, .children = &field_pointer, .release = [](ArrowSchema*) {
+        }};
     ArrowArray array{.length = column.length - offset,
                      .offset = offset,
                      .n_children = 1,
@@ -61,7 +63,8 @@ TEST(ArrowImport, ReadsEachBatchByItsOwnDictionary) {
     array.field.dictionary = &entries.field;
     array.column.dictionary = &entries.column;
     array.column.length = 2;
-    EXPECT_THAT(array.Import()->ToRows(), ElementsAre(Row{std::string(1, letters[1])}, Row{std::string(1, letters[0])}));
+    EXPECT_THAT(array.Import()->ToRows(),
+                ElementsAre(Row{std::string(1, letters[1])}, Row{std::string(1, letters[0])}));
     array.column.length = 3;
     EXPECT_THAT(array.Import().status(), Fails(StatusCode::kInvalidArgument, "out of range"));
   }
@@ -82,8 +85,10 @@ TEST(ArrowImport, RefusesWhatItCannotReadAndStillReleasesIt) {
   HandMade backwards("u", 2, {nullptr, offsets, "ab"});
   EXPECT_THAT(backwards.Import().status(), Fails(StatusCode::kInvalidArgument, "column 'x'"));
   EXPECT_EQ(backwards.releases, 1);
-  EXPECT_THAT(HandMade("l", 2, {nullptr}).Import().status(), Fails(StatusCode::kInvalidArgument, "missing"));
-  EXPECT_THAT(HandMade("e", 0, {}).Import().status(), Fails(StatusCode::kUnimplemented, "type 'e'"));
+  EXPECT_THAT(HandMade("l", 2, {nullptr}).Import().status(),
+              Fails(StatusCode::kInvalidArgument, "missing"));
+  EXPECT_THAT(HandMade("e", 0, {}).Import().status(),
+              Fails(StatusCode::kUnimplemented, "type 'e'"));
 }
 
 TEST(ArrowBridge, RoundTripsEveryType) {
@@ -103,7 +108,8 @@ TEST(ArrowBridge, RoundTripsEveryType) {
     const Batch batch = ImportBatch(exported_schema, &exported).value();
     exported_schema.release(&exported_schema);
     ASSERT_OK(CheckColumns(schema, batch.columns()));
-    EXPECT_TRUE(std::ranges::equal(batch.ToRows(), rows, [](const Row& a, const Row& b) { return Identical(a, b); }));
+    EXPECT_TRUE(std::ranges::equal(batch.ToRows(), rows,
+                                   [](const Row& a, const Row& b) { return Identical(a, b); }));
   });
 }
 
@@ -134,11 +140,14 @@ TEST(Batch, RefusesCellsThatDoNotFit) {
   const auto make = [](const DataType& type, const Row& row) {
     return Batch::FromRows({{"x", type}}, {row}).status();
   };
-  EXPECT_THAT(make(TypeId::kInt8, {Int(128)}), Fails(StatusCode::kInvalidArgument, "TINYINT cannot hold 128"));
+  EXPECT_THAT(make(TypeId::kInt8, {Int(128)}),
+              Fails(StatusCode::kInvalidArgument, "TINYINT cannot hold 128"));
   EXPECT_THAT(make(DataType::Decimal(3, 2), {Int(-1000)}),
               Fails(StatusCode::kInvalidArgument, "DECIMAL(3,2) cannot hold -10.00"));
-  EXPECT_THAT(make(TypeId::kDate, {"x"}), Fails(StatusCode::kInvalidArgument, "DATE cannot hold 'x'"));
-  EXPECT_THAT(make(TypeId::kDate, {}), Fails(StatusCode::kInvalidArgument, "0 cells for 1 columns"));
+  EXPECT_THAT(make(TypeId::kDate, {"x"}),
+              Fails(StatusCode::kInvalidArgument, "DATE cannot hold 'x'"));
+  EXPECT_THAT(make(TypeId::kDate, {}),
+              Fails(StatusCode::kInvalidArgument, "0 cells for 1 columns"));
 }
 
 }  // namespace

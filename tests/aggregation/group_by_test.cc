@@ -38,7 +38,8 @@ class GroupByTest : public testing::Test {
   void ExpectRefused(const absl::Status& status, StatusCode code, const std::string& message) {
     EXPECT_THAT(status, Fails(code, message));
     EXPECT_TRUE(group_by_->update().empty());
-    EXPECT_THAT(Sorted(*group_by_), ElementsAre(Row{"a", Int(6), Int(5)}, Row{"b", Int(7), Int(7)}));
+    EXPECT_THAT(Sorted(*group_by_),
+                ElementsAre(Row{"a", Int(6), Int(5)}, Row{"b", Int(7), Int(7)}));
   }
 
   const Batch rows_ = Rows(kTrades, {{"a", Int(5)}, {"b", Int(7)}, {"a", Int(1)}, {"c", Int(2)}});
@@ -74,9 +75,9 @@ TEST_F(GroupByTest, RefusesAnUpdateThatBreaksTheModel) {
 TEST_F(GroupByTest, UndoesATickWhosePreviousCellsWereNeverThere) {
   Start({{"sum", "sum", {"qty"}}, {"max", "max", {"qty"}}});
   const Batch lie = Rows(kTrades, {{"a", Int(5)}, {"b", Int(8)}, {"b", Int(7)}});
-  ExpectRefused(
-      group_by_->Apply({.removed = Keys({0, 1}), .added = Keys({3})}, rows_.columns(), lie.columns()),
-      StatusCode::kFailedPrecondition, "sym='b', which has no such value for max");
+  ExpectRefused(group_by_->Apply({.removed = Keys({0, 1}), .added = Keys({3})}, rows_.columns(),
+                                 lie.columns()),
+                StatusCode::kFailedPrecondition, "sym='b', which has no such value for max");
   ExpectRefused(group_by_->Apply({.removed = Keys({1, 2})}, rows_.columns(), lie.columns()),
                 StatusCode::kFailedPrecondition, "sym='b', which has none left");
   ExpectRefused(group_by_->Apply({.modified = Keys({0, 1}), .modified_columns = {1}},
@@ -90,12 +91,14 @@ TEST_F(GroupByTest, UndoesATickWhosePreviousCellsWereNeverThere) {
 TEST_F(GroupByTest, ReusesAnEmptiedSlotOnlyInALaterTick) {
   Start({{"n", "count"}});
   const RowKey slot_of_b = group_by_->Find({"b"}).value();
-  ASSERT_OK(group_by_->Apply({.removed = Keys({1}), .added = Keys({3})}, rows_.columns(), rows_.columns()));
+  ASSERT_OK(group_by_->Apply({.removed = Keys({1}), .added = Keys({3})}, rows_.columns(),
+                             rows_.columns()));
   EXPECT_EQ(group_by_->update().removed, Keys({slot_of_b}));
   EXPECT_EQ(group_by_->update().added, Keys({2}));
   EXPECT_THAT(Snapshot(*group_by_, Keys({slot_of_b}), Moment::kPrevious)->ToRows(),
               ElementsAre(Row{"b", Int(1)}));
-  EXPECT_THAT(Snapshot(*group_by_, Keys({slot_of_b})).status(), Fails(StatusCode::kNotFound, "row 1"));
+  EXPECT_THAT(Snapshot(*group_by_, Keys({slot_of_b})).status(),
+              Fails(StatusCode::kNotFound, "row 1"));
   const Batch other = Rows(kTrades, {{"a", Int(5)}, {"d", Int(1)}});
   ASSERT_OK(group_by_->Apply({.added = Keys({1})}, other.columns(), {}));
   EXPECT_EQ(group_by_->Find({"d"}).value(), slot_of_b);
@@ -103,21 +106,31 @@ TEST_F(GroupByTest, ReusesAnEmptiedSlotOnlyInALaterTick) {
 
 TEST_F(GroupByTest, ReportsWhereATickWent) {
   std::ostringstream log;
-  Start({{"total", "sum", {"qty"}}, {"mean", "avg", {"qty"}}, {"low", "min", {"qty"}}, {"mid", "median", {"qty"}}},
-        {.logger = std::make_shared<spdlog::logger>("", std::make_shared<spdlog::sinks::ostream_sink_st>(log)),
+  Start({{"total", "sum", {"qty"}},
+         {"mean", "avg", {"qty"}},
+         {"low", "min", {"qty"}},
+         {"mid", "median", {"qty"}}},
+        {.logger = std::make_shared<spdlog::logger>(
+             "", std::make_shared<spdlog::sinks::ostream_sink_st>(log)),
          .slow_tick = std::chrono::nanoseconds(0)});
   const TickCounters& tick = group_by_->counters();
   EXPECT_EQ(tick.rows, 3);
   EXPECT_EQ(tick.groups_added, 2);
   // Aggregates over one column share a state, and so a phase.
-  EXPECT_THAT(tick.phases, testing::Contains(testing::Field(&PhaseTime::name, "aggregate total, mean")));
-  EXPECT_THAT(tick.phases, testing::Contains(testing::Field(&PhaseTime::name, "aggregate low, mid")));
+  EXPECT_THAT(tick.phases,
+              testing::Contains(testing::Field(&PhaseTime::name, "aggregate total, mean")));
+  EXPECT_THAT(tick.phases,
+              testing::Contains(testing::Field(&PhaseTime::name, "aggregate low, mid")));
   EXPECT_THAT(log.str(), HasSubstr("top key sym='a' with 2 rows"));
 }
 
 TEST(GroupByShifts, KeepFirstAndLastRight) {
   const auto group_by =
-      GroupBy::Make({kTrades}, {{"sym"}, {{"first", "first", {"qty"}}, {"last", "last", {"qty"}}, {"sum", "sum", {"qty"}}}}).value();
+      GroupBy::Make(
+          {kTrades},
+          {{"sym"},
+           {{"first", "first", {"qty"}}, {"last", "last", {"qty"}}, {"sum", "sum", {"qty"}}}})
+          .value();
   std::vector<Row> rows(10, {Null{}, Null{}});
   rows.insert(rows.end(), {{"a", Int(1)}, {"b", Int(2)}, {"a", Int(3)}});
   const Batch before = Rows(kTrades, rows);
@@ -131,7 +144,8 @@ TEST(GroupByShifts, KeepFirstAndLastRight) {
 
 TEST(GroupBySpecs, NameWhatIsWrong) {
   const auto make = [](const AggregateSpec& call) {
-    return GroupBy::Make({.schema = kTrades, .order = TableShape::Order::kNone}, {{"sym"}, {call}}).status();
+    return GroupBy::Make({.schema = kTrades, .order = TableShape::Order::kNone}, {{"sym"}, {call}})
+        .status();
   };
   EXPECT_THAT(make({"a", "total", {"qty"}}), Fails(StatusCode::kNotFound, "function 'total'"));
   EXPECT_THAT(make({"a", "sum", {"size"}}), Fails(StatusCode::kNotFound, "column 'size'"));
@@ -187,7 +201,8 @@ class GroupByMemory : public testing::Test {
 };
 
 TEST_F(GroupByMemory, FollowsLiveGroups) {
-  const auto group_by = GroupBy::Make({{{"x"}}}, {{"x"}, {{"n", "count"}, {"sum", "sum", {"x"}}}}).value();
+  const auto group_by =
+      GroupBy::Make({{{"x"}}}, {{"x"}, {{"n", "count"}, {"sum", "sum", {"x"}}}}).value();
   Apply(*group_by, {.added = RowSet::Flat(kRows)});
   const uint64_t full = TotalBytes(*group_by);
   EXPECT_LE(full, 80 * kRows);
@@ -217,12 +232,15 @@ struct BitOr {
 TEST(UserAggregates, WithNoRemoveNeedAnAppendOnlySource) {
   GroupBySpec spec{{}, {{"bits", "bit_or", {"qty"}}}};
   spec.functions["bit_or"].define = [](AggregateBuilder& builder) {
-    return builder.Result<int64_t>(TypeId::kInt64, [](const BitOr& state) { return state.bits; },
-                                   builder.Accumulate<BitOr>(builder.Numbers<int64_t>(0)));
+    return builder.Result<int64_t>(
+        TypeId::kInt64, [](const BitOr& state) { return state.bits; },
+        builder.Accumulate<BitOr>(builder.Numbers<int64_t>(0)));
   };
-  EXPECT_THAT(GroupBy::Make({kTrades}, spec).status(), Fails(StatusCode::kInvalidArgument, "no Remove"));
+  EXPECT_THAT(GroupBy::Make({kTrades}, spec).status(),
+              Fails(StatusCode::kInvalidArgument, "no Remove"));
   const auto group_by = GroupBy::Make({kTrades, /*append_only=*/true}, spec).value();
-  ASSERT_OK(group_by->ApplySigned(Rows(kTrades, {{"a", Int(1)}, {"a", Null{}}, {"b", Int(4)}}), {}));
+  ASSERT_OK(
+      group_by->ApplySigned(Rows(kTrades, {{"a", Int(1)}, {"a", Null{}}, {"b", Int(4)}}), {}));
   EXPECT_THAT(Sorted(*group_by), ElementsAre(Row{Int(5)}));
 }
 

@@ -19,7 +19,8 @@ TEST(HashIndex, FindsEverySlotAsItGrowsAndShrinks) {
   HashIndex index(events);
   std::vector<uint64_t> hashes(100'000);
   // Some share a bucket, to run its overflow count into the ceiling.
-  for (uint64_t& hash : hashes) hash = random.Bits() & (random.OneIn(10) ? ~(uint64_t{1023} << 32) : ~uint64_t{0});
+  for (uint64_t& hash : hashes)
+    hash = random.Bits() & (random.OneIn(10) ? ~(uint64_t{1023} << 32) : ~uint64_t{0});
   const auto has = [&](Slot slot) {
     return index.Find(hashes[slot], [=](Slot found) { return found == slot; }) == slot;
   };
@@ -103,7 +104,8 @@ TEST(ExactSum, RoundsOnceToNearestEven) {
 TEST(ExactSum, AgreesWithBigIntegersInEveryBandOfExponents) {
   const TableShape shape{{{"x", TypeId::kDouble}, {"y", TypeId::kDouble}}};
   GroupBySpec spec{{}, {{"wsum", "wsum", {"x", "y"}}, {"wavg", "wavg", {"x", "y"}}}};
-  for (const char* name : {"sum", "avg", "var", "std"}) spec.aggregates.push_back({name, name, {"x"}});
+  for (const char* name : {"sum", "avg", "var", "std"})
+    spec.aggregates.push_back({name, name, {"x"}});
   ForEachSeed(150, [&](Random& random) {
     const int lowest = random.OneOf<int>({-1130, -600, -130, -80, -16, 0, 450, 900});
     const uint64_t band = random.OneOf<uint64_t>({1, 3, 40, 70});

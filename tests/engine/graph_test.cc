@@ -23,11 +23,13 @@ struct Line {
 
 class KeyedLog {
  public:
-  KeyedLog(const DataType& type, const std::vector<std::string>& functions, std::vector<std::string> keys = {"key"})
+  KeyedLog(const DataType& type, const std::vector<std::string>& functions,
+           std::vector<std::string> keys = {"key"})
       : schema_{{"id"}, {"key", TypeId::kString}, {"value", type}} {
     GroupBySpec spec{std::move(keys)};
     for (const std::string& name : functions) {
-      spec.aggregates.push_back(name == "rows" ? AggregateSpec{name, "count"} : AggregateSpec{name, name, {"value"}});
+      spec.aggregates.push_back(name == "rows" ? AggregateSpec{name, "count"}
+                                               : AggregateSpec{name, name, {"value"}});
     }
     source = graph.AddSource(schema_, KeyedSource{{"id"}}).value();
     result = graph.AddGroupBy(*source, spec).value();
@@ -96,7 +98,8 @@ TEST(KnownFaults, AnIntegerSumDoesNotWrap) {
 
 TEST(KnownFaults, AMedianDoesNotOverflow) {
   KeyedLog log(TypeId::kInt32, {"median"});
-  EXPECT_EQ(log.Tick({{1, "a", Int(2000000000)}, {2, "a", Int(2000000002)}}), (Row{"a", 2000000001.0}));
+  EXPECT_EQ(log.Tick({{1, "a", Int(2000000000)}, {2, "a", Int(2000000002)}}),
+            (Row{"a", 2000000001.0}));
 }
 
 TEST(KnownFaults, NullIsNotZero) {
@@ -180,7 +183,8 @@ TEST(Graph, CallsListenersOnceEveryViewHasTicked) {
   KeyedLog log(TypeId::kInt64, {"sum"});
   log.Tick({{1, "a", Int(5)}, {2, "b", Int(6)}});
   // A view that comes late starts with its parent's rows.
-  const GroupBy* total = log.graph.AddGroupBy(*log.result, {{}, {{"total", "sum", {"sum"}}}}).value();
+  const GroupBy* total =
+      log.graph.AddGroupBy(*log.result, {{}, {{"total", "sum", {"sum"}}}}).value();
   std::vector<Row> seen = Sorted(*total);
   ASSERT_OK(log.graph.Listen(*log.source, [&](const TickingTable&) {
     seen.push_back(Sorted(*total)[0]);
@@ -215,11 +219,14 @@ TEST(Graph, RefusesViewsThatCannotBeRight) {
   Graph graph;
   const Schema schema = {{"x"}};
   SourceTable* source = graph.AddSource(schema, AppendSource{}).value();
-  EXPECT_THAT(graph.AddFilter(*source, "x").status(), Fails(StatusCode::kInvalidArgument, "BOOLEAN"));
-  EXPECT_THAT(Graph().AddGroupBy(*source, {}).status(), Fails(StatusCode::kInvalidArgument, "not in this graph"));
+  EXPECT_THAT(graph.AddFilter(*source, "x").status(),
+              Fails(StatusCode::kInvalidArgument, "BOOLEAN"));
+  EXPECT_THAT(Graph().AddGroupBy(*source, {}).status(),
+              Fails(StatusCode::kInvalidArgument, "not in this graph"));
   ASSERT_OK(source->Stage(Rows(schema, {{Int(1)}})));
   ASSERT_OK(graph.Tick());
-  EXPECT_THAT(graph.AddGroupBy(*source, {}).status(), Fails(StatusCode::kFailedPrecondition, "append-only"));
+  EXPECT_THAT(graph.AddGroupBy(*source, {}).status(),
+              Fails(StatusCode::kFailedPrecondition, "append-only"));
 }
 
 }  // namespace
