@@ -8,7 +8,8 @@ namespace tickset::cli {
 namespace {
 
 // The bad cell that explains a failure to plan, if the query would do with its column not text.
-absl::Status FindCellAtFault(const Query& query, const io::LogReader& reader) {
+absl::Status FindCellAtFault(const Query& query, const io::LogReader& reader,
+                             const absl::Status& failure) {
   const Schema schema = reader.schema();
   for (size_t i = 0; i < schema.size(); ++i) {
     const auto& witness = reader.columns()[i].guess.witness();
@@ -20,8 +21,7 @@ absl::Status FindCellAtFault(const Query& query, const io::LogReader& reader) {
       if (!Plan::Make(query, other).ok()) continue;
       return io::BadData(
           witness->place, ": column ", io::Quoted(schema[i].name), ": ", io::Quoted(witness->text),
-          " makes the column text, and the query needs a ", "type such as ", type.ToString(),
-          "; if the cell is right, use --types ", schema[i].name, ":", type.ToString());
+          " makes the column text (unless --types gives another type), and ", failure.message());
     }
   }
   return absl::OkStatus();
@@ -32,16 +32,15 @@ absl::Status FindCellAtFault(const Query& query, const io::LogReader& reader) {
 absl::StatusOr<std::unique_ptr<Plan>> PlanFor(const Query& query, io::LogReader& reader,
                                               const PlanOptions& options) {
   TICKSET_RETURN_IF_ERROR(reader.CheckForDoubt());
-  absl::StatusOr<std::unique_ptr<Plan>> plan = Plan::Make(query, reader.schema(), options);
-  if (plan.ok()) return plan;
-  TICKSET_RETURN_IF_ERROR(FindCellAtFault(query, reader));
+  absl::StatusOr<std::unique_ptr<Plan>> plan;
+  const auto can_plan = [&] { return (plan = Plan::Make(query, reader.schema(), options)).ok(); };
+  if (can_plan()) return plan;
 
   reader.SettleTypes();
   TICKSET_RETURN_IF_ERROR(reader.CheckForDoubt());
-  plan = Plan::Make(query, reader.schema(), options);
-  if (!plan.ok() && reader.TakeEmptyColumnsAsText()) {
-    plan = Plan::Make(query, reader.schema(), options);
-  }
+  if (can_plan() || (reader.TakeZeroPaddedColumnsAsNumbers() && can_plan())) return plan;
+  TICKSET_RETURN_IF_ERROR(FindCellAtFault(query, reader, plan.status()));
+  if (reader.TakeEmptyColumnsAsText() && can_plan()) return plan;
   return io::WrongCall(std::move(plan));
 }
 

@@ -83,6 +83,11 @@ class Pass {
   }
 
   absl::Status Finish() {
+    // A pipe has no end to wait for, but what comes of part of a file could be taken for all of it.
+    if (stop_requested && reader_.can_reread() && !flags_.output.empty()) {
+      return absl::AbortedError(
+          absl::StrCat("interrupted before ", flags_.output, " was finished"));
+    }
     Lap(Profiler::kRead);
     TICKSET_RETURN_IF_ERROR(plan_->Verify(/*now=*/true));
     if (flags_.verify) Lap(Profiler::kVerify);

@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "arrow/csv/parser.h"
 
 #include "tickset/aggregation/status_macros.h"
@@ -18,9 +19,15 @@ namespace {
 using Parser = arrow::csv::BlockParser;
 
 constexpr size_t kMaxColumns = 16384;
+constexpr size_t kMaxPaddedFields = 64 << 20;  // In one piece of text.
 
-std::string_view AsText(const uint8_t* data, uint32_t size) {
-  return {reinterpret_cast<const char*>(data), size};
+// Calls `visit(text, is_quoted)` for each row. Only inlining rids the loop of Arrow's statuses.
+template <typename Visit>
+[[gnu::flatten]] void VisitFields(const Parser& parser, size_t column, Visit visit) {
+  std::ignore = parser.VisitColumn(column, [&](const uint8_t* data, uint32_t size, bool is_quoted) {
+    visit(std::string_view(reinterpret_cast<const char*>(data), size), is_quoted);
+    return arrow::Status::OK();
+  });
 }
 
 class CsvFile final : public LogFile {
@@ -31,11 +38,14 @@ class CsvFile final : public LogFile {
     const std::vector<std::string> fields = CsvFields(header_.text, header_.delimiter);
     if (fields.empty()) return;
     first_field_ = fields.front();
-    // A program that pads or quotes every name does the same to every text. So its padding is not
-    // data, and its bare NA is R's missing value.
+    // Where every name is padded, padding is not data. Where every name and word is quoted, a bare
+    // NA is R's missing value.
     is_padded_ = fields.size() > 1 && std::all_of(fields.begin() + 1, fields.end(),
                                                   [](auto& name) { return name.starts_with(' '); });
-    if (std::ranges::count(header_.text, '"') >= 2 * std::ssize(fields)) nulls_.emplace_back("NA");
+    if (std::ranges::count(header_.text, '"') >= 2 * std::ssize(fields) &&
+        QuotesAllWords(input_.pending(), header_.delimiter)) {
+      nulls_.emplace_back("NA");
+    }
   }
 
   bool suggests_decimal_comma() const override { return header_.delimiter == ';'; }
@@ -78,8 +88,10 @@ class CsvFile final : public LogFile {
   }
 
   absl::StatusOr<std::shared_ptr<Parser>> ParseFields(std::string_view text) const {
-    const arrow::csv::ParseOptions options{
-        .delimiter = header_.delimiter, .newlines_in_values = true, .ignore_empty_lines = false};
+    const arrow::csv::ParseOptions options{.delimiter = header_.delimiter,
+                                           .quoting = absl::StrContains(text, '"'),
+                                           .newlines_in_values = true,
+                                           .ignore_empty_lines = false};
     auto parser = std::make_shared<Parser>(options, names_.size(), /*first_row=*/-1,
                                            /*max_num_rows=*/std::numeric_limits<int32_t>::max());
     uint32_t parsed = 0;
@@ -92,11 +104,10 @@ class CsvFile final : public LogFile {
   bool IsRegular(const Parser& parser, size_t lines) const {
     if (static_cast<size_t>(parser.num_rows()) != lines) return false;
     bool is_regular = true;
-    std::ignore = parser.VisitColumn(0, [&](const uint8_t* data, uint32_t size, bool) {
-      if (size == 0 || data[size - 1] == ' ' || AsText(data, size).ends_with(first_field_)) {
+    VisitFields(parser, 0, [&](std::string_view field, bool) {
+      if (field.empty() || field.back() == ' ' || field == first_field_ ||
+          field.starts_with(kByteOrderMark))
         is_regular = false;
-      }
-      return arrow::Status::OK();
     });
     return is_regular;
   }
@@ -104,7 +115,7 @@ class CsvFile final : public LogFile {
   // In a file of one column, an empty line is the only way to write a null.
   bool IsBlankOrHeader(std::string_view record) const {
     if (names_.size() == 1) return false;
-    if (record.starts_with("\xef\xbb\xbf")) record.remove_prefix(3);
+    absl::ConsumePrefix(&record, kByteOrderMark);
     const char blanks[] = {header_.delimiter, ' ', '\t', '\x1a', '\0'};
     return record == header_.text || record.find_first_not_of(blanks) == std::string_view::npos;
   }
@@ -122,7 +133,7 @@ class CsvFile final : public LogFile {
            --record.fields) {
         record.text.remove_suffix(1);
       }
-      if (const absl::Status status = Check(record); !status.ok()) {
+      if (const absl::Status status = Check(record, numbers.size()); !status.ok()) {
         block.failure = At(block.origin.PlaceOfNumber(line), status);
         break;
       }
@@ -133,7 +144,10 @@ class CsvFile final : public LogFile {
     return tidy;
   }
 
-  absl::Status Check(const CsvRecord& record) const {
+  absl::Status Check(const CsvRecord& record, size_t rows_before) const {
+    if (record.fields < names_.size() && rows_before * names_.size() > kMaxPaddedFields) {
+      return BadData("too many short lines for a header this wide; give each all its fields");
+    }
     if (record.end == CsvRecord::End::kOpenQuote || record.end == CsvRecord::End::kStrayQuote) {
       return BadData("a quote is opened and not closed");
     }
@@ -145,12 +159,10 @@ class CsvFile final : public LogFile {
   std::vector<TextCell> Cells(const Parser& parser, size_t position) const {
     std::vector<TextCell> cells(parser.num_rows());
     TextCell* out = cells.data();
-    std::ignore =
-        parser.VisitColumn(position, [&](const uint8_t* data, uint32_t size, bool quoted) {
-          const auto unquoted = size == 0 ? TextCell::Kind::kNull : TextCell::Kind::kBare;
-          *out++ = {AsText(data, size), quoted ? TextCell::Kind::kQuoted : unquoted};
-          return arrow::Status::OK();
-        });
+    VisitFields(parser, position, [&](std::string_view field, bool is_quoted) {
+      const auto unquoted = field.empty() ? TextCell::Kind::kNull : TextCell::Kind::kBare;
+      *out++ = {field, is_quoted ? TextCell::Kind::kQuoted : unquoted};
+    });
     if (!is_padded_ && nulls_.empty()) return cells;
     for (TextCell& cell : cells) {
       if (cell.kind != TextCell::Kind::kBare) continue;

@@ -49,10 +49,12 @@ size_t CountOfWidth(absl::Span<const SampleRow> rows, size_t fields) {
   return std::ranges::count(rows, fields, [](const SampleRow& row) { return row.record.fields; });
 }
 
-// A row of prose: one cell in a wider table, or fewer fields than any of the rows after the next.
+// One cell above a wider table, or fewer fields than most rows fill.
 bool LooksLikeTitle(absl::Span<const SampleRow> rows) {
   const SampleRow& first = rows.front();
   const auto rest = rows.subspan(1);
+  // An index column, as pandas writes it, has no name.
+  if (first.filled == 1 && first.names.size() == 2 && first.names[0].empty()) return false;
   const size_t wider = std::ranges::count_if(rest, [&](const SampleRow& row) {
     return first.filled <= 1 ? row.filled > 1 : row.filled > first.record.fields;
   });
@@ -119,6 +121,21 @@ std::vector<std::string> CsvFields(std::string_view record, char delimiter) {
     return arrow::Status::OK();
   });
   return fields;
+}
+
+bool QuotesAllWords(std::string_view text, char delimiter) {
+  constexpr std::string_view kBareWords[] = {"NA", "NaN", "Inf", "TRUE", "FALSE"};
+  const char ends[] = {delimiter, '\r', '\n', '\0'};
+  for (size_t start = 0; start < text.size();) {
+    const size_t end =
+        text.find_first_of(ends, text[start] == '"' ? ClosingQuote(text, start) : start);
+    if (end == kNone) break;
+    const std::string_view field = text.substr(start, end - start);
+    if (absl::ascii_isalpha(text[start]) && std::ranges::count(kBareWords, field) == 0)
+      return false;
+    start = end + 1;
+  }
+  return true;
 }
 
 std::optional<CsvHeader> FindCsvHeader(

@@ -35,6 +35,10 @@ size_t WholeCsvRecords(std::string_view text, char delimiter);
 // The fields of one record, with their quotes removed and their spaces kept.
 std::vector<std::string> CsvFields(std::string_view record, char delimiter);
 
+// Whether no field of the whole lines in `text` is a word without quotes, other than those that R
+// writes bare, such as NA and TRUE.
+bool QuotesAllWords(std::string_view text, char delimiter);
+
 struct CsvHeader {
   char delimiter = ',';
   std::string text;

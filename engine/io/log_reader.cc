@@ -161,7 +161,8 @@ absl::Status LogReader::OpenFirstFile() {
   for (size_t i = 0; i < uses.size() && !can_reread(); ++i) {
     // There is no going back in a pipe, so these take whatever they can.
     GuessedColumn& column = builder_.columns[i];
-    const bool is_label = !uses[i].is_key && !uses[i].is_read;
+    const bool is_counting_ticks = i == builder_.line_columns && column.guess.type().is_integer();
+    const bool is_label = !uses[i].is_key && !uses[i].is_read && !is_counting_ticks;
     if (column.is_forced || first.columns[i].declared) continue;
     if (is_label || (!uses[i].is_read && !column.guess.doubt().empty())) {
       column.guess = TypeGuess({.forced = TypeId::kString});
@@ -245,6 +246,26 @@ absl::Status LogReader::CheckForDoubt() {
   return BadData(witness.place, ": column ", Quoted(column->name), ": ", Quoted(witness.text),
                  " can be read in two ways; say which with ", column->guess.doubt(),
                  ", or keep the text with --types ", column->name, ":VARCHAR");
+}
+
+bool LogReader::TakeZeroPaddedColumnsAsNumbers() {
+  bool has_changed = false;
+  for (GuessedColumn& column : builder_.columns) {
+    const auto& witness = column.guess.witness();
+    if (!witness || !HasLeadingZero(witness->text) || column.guess.type().id != TypeId::kString ||
+        column.use.is_key || column.use.is_id) {
+      continue;
+    }
+    TypeGuess::Clues clues = column.guess.clues();
+    column.use.needs_number = clues.use.needs_number = true;
+    column.guess = TypeGuess(clues);
+    has_changed = true;
+  }
+  if (!has_changed) return false;
+  if (first_block_) builder_.Guess(*first_block_);
+  is_settled_ = !can_reread();
+  SettleTypes();
+  return true;
 }
 
 bool LogReader::TakeEmptyColumnsAsText() {

@@ -41,7 +41,9 @@ class LogReader {
   void SettleTypes();
   // Fails if the query reads a column whose cells could all be taken in two ways.
   absl::Status CheckForDoubt();
-  // Makes text of the columns that have no values, and returns whether that changed any.
+  // For when the query does not take the guesses. Each returns whether it changed any, and must be
+  // called before Next.
+  bool TakeZeroPaddedColumnsAsNumbers();
   bool TakeEmptyColumnsAsText();
 
   enum class Event { kChunk, kTimeout, kEnd, kNewSchema };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -52,6 +54,11 @@ class ReadAhead {
 
  private:
   void Work() {
+#ifdef __linux__
+    // So that a worker, on waking, does not take the core from the consumer that woke it.
+    const sched_param no_priority{};
+    sched_setscheduler(0, SCHED_BATCH, &no_priority);
+#endif
     while (true) {
       std::unique_lock turn(turn_);
       std::unique_lock lock(mutex_);

@@ -58,12 +58,11 @@ bool MustBeExact(const TextCell& cell, const Reading& reading) {
 }
 
 bool MayBeNumber(const TextCell& cell, const Reading& reading) {
+  if (reading.refuses_leading_zeros && HasLeadingZero(cell.text())) return false;
   return cell.kind != Kind::kString || reading.is_forced;
 }
 
-bool HasLeadingZero(std::string_view digits) {
-  return digits.size() > 1 && (digits[0] == '0' || (digits[0] == '-' && digits[1] == '0'));
-}
+bool IsExactInteger(std::string_view text) { return text != "-0" && !HasLeadingZero(text); }
 
 std::optional<std::string> Plain(const TextCell& cell, const Reading& reading) {
   const auto digits = cell.kind == Kind::kValue ? Reading::Digits::kPlain : reading.digits;
@@ -86,7 +85,7 @@ template <typename T>
 bool ParseInteger(const TextCell& cell, const Reading& reading, T& value) {
   if (!MayBeNumber(cell, reading)) return false;
   if (FromChars(cell.text(), value)) [[likely]] {
-    return !MustBeExact(cell, reading) || !HasLeadingZero(cell.text());
+    return !MustBeExact(cell, reading) || IsExactInteger(cell.text());
   }
   return !MustBeExact(cell, reading) && ParseUnusualInteger(cell, reading, value);
 }
@@ -128,7 +127,7 @@ bool ParseDecimalCell(const TextCell& cell, const Reading& reading, Int128& valu
   const bool is_integer = plain->find_first_of(".eE") == std::string::npos;
   if (!is_integer && !reading.is_forced && reading.type.scale == 0) return false;
   if (MustBeExact(cell, reading) &&
-      (!is_integer || *plain != cell.text() || HasLeadingZero(*plain)))
+      (!is_integer || *plain != cell.text() || !IsExactInteger(*plain)))
     return false;
   const std::optional<Int128> parsed = ParseDecimal(*plain, reading.type, reading.is_forced);
   value = parsed.value_or(0);
@@ -190,6 +189,11 @@ size_t ReadBase64(Cells cells, ColumnBuffer& out) {
 }
 
 }  // namespace
+
+bool HasLeadingZero(std::string_view number) {
+  if (number.starts_with('-')) number.remove_prefix(1);
+  return number.size() > 1 && number[0] == '0' && absl::ascii_isdigit(number[1]);
+}
 
 size_t ReadCells(const Reading& reading, Cells cells, ColumnBuffer& out) {
   const auto read = [&]<typename T>(T, auto parse) {

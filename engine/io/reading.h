@@ -27,11 +27,17 @@ struct Reading {
   // The user asked for the type, so it applies to JSON strings too, and may round.
   bool is_forced = false;
 
+  // 007 is more likely a code than a number, unless the query needs a number.
+  bool refuses_leading_zeros = false;
+
   // For keys and ids: each value has one spelling, so texts that differ never become equal.
   bool is_exact = false;
   int exact_decimals = kShortest;  // Or else how many digits always follow the mark.
   std::string exact_example;       // The spelling of true, or a timestamp of the one shape.
 };
+
+// As in 007 and -01.5.
+bool HasLeadingZero(std::string_view number);
 
 // Appends to `out`, which is empty and of the reading's type, the cells up to the first that does
 // not fit, and returns how many those are. Strings stay borrowed.

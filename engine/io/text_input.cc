@@ -14,7 +14,6 @@ namespace {
 
 // A piece, its fields and its cells then fit in a core's own cache.
 constexpr size_t kPieceBytes = 256 << 10;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // Byte-wide counters let the compiler use whole vectors, where std::count would widen each byte.
 size_t Count(std::string_view text, char wanted) {

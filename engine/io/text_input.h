@@ -12,6 +12,8 @@
 
 namespace tickset::io {
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 // Whole records of text.
 struct TextPiece {
   std::string text;

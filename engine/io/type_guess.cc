@@ -21,16 +21,17 @@ Reading With(Reading reading, const DataType& type, Digits digits = Digits::kPla
 
 }  // namespace
 
-TypeGuess::TypeGuess(const Clues& clues) {
+TypeGuess::TypeGuess(const Clues& clues) : clues_(clues) {
   const ColumnUse& use = clues.use;
   const Reading base{.is_forced = clues.forced.has_value(),
+                     .refuses_leading_zeros = !clues.forced && !use.needs_number,
                      .is_exact = !clues.forced && (use.is_id || use.is_key)};
   if (clues.forced) {
     const TypeId id = clues.forced->id;
     if (clues.forced->is_numeric()) {
-      AddNumbers(clues, base);
+      AddNumbers(base);
     } else if (id == TypeId::kDate || id == TypeId::kTimestamp) {
-      AddTimes(clues, base);
+      AddTimes(base);
     } else {
       Add(With(base, *clues.forced));
     }
@@ -46,40 +47,40 @@ TypeGuess::TypeGuess(const Clues& clues) {
     // An id or a tick is only compared and shown, which text does as well as any type but this.
     Add(With(base, TypeId::kInt64));
   } else {
-    base.is_exact ? AddExactNumbers(clues, base) : AddNumbers(clues, base);
+    base.is_exact ? AddExactNumbers(base) : AddNumbers(base);
     for (const char* example : {"true", "True", "TRUE"}) {
       Reading truth = With(base, TypeId::kBool);
       truth.exact_example = example;
       Add(truth);
     }
-    AddTimes(clues, base);
+    AddTimes(base);
   }
   if (!use.needs_number) Add(With(base, kText));
 }
 
 void TypeGuess::Add(Reading reading) { candidates_.push_back({.reading = std::move(reading)}); }
 
-void TypeGuess::AddNumbers(const Clues& clues, Reading base) {
+void TypeGuess::AddNumbers(const Reading& base) {
   const std::vector<DataType> integers = {TypeId::kInt64, TypeId::kUInt64,
                                           DataType::Decimal(DataType::kMaxPrecision, 0)};
-  const DataType widest = clues.forced.value_or(TypeId::kDouble);
+  const DataType widest = clues_.forced.value_or(TypeId::kDouble);
   const auto add = [&](Digits digits) {
-    if (!clues.forced) {
+    if (!clues_.forced) {
       for (const DataType& type : integers) Add(With(base, type, digits));
     }
     Add(With(base, widest, digits));
   };
-  if (clues.spelling.decimal_mark) {
-    return add(clues.spelling.decimal_mark == ',' ? Digits::kDecimalComma : Digits::kGroupedComma);
+  if (clues_.spelling.decimal_mark) {
+    return add(clues_.spelling.decimal_mark == ',' ? Digits::kDecimalComma : Digits::kGroupedComma);
   }
   // 1,234 may be a thousand or about one, and between semicolons so may 1.234.
   Candidate doubtful{.reading = With(base, TypeId::kDouble, Digits::kGroupedComma),
                      .rival = With(base, TypeId::kDouble, Digits::kDecimalComma),
                      .doubt = kNumberDoubt};
   add(Digits::kPlain);
-  if (clues.suggests_decimal_comma) {
+  if (clues_.suggests_decimal_comma) {
     doubtful.reading.digits = Digits::kPlain;
-    if (!clues.forced) candidates_.insert(candidates_.end() - 1, doubtful);
+    if (!clues_.forced) candidates_.insert(candidates_.end() - 1, doubtful);
     add(Digits::kDecimalComma);
     add(Digits::kGroupedComma);
   } else {
@@ -89,21 +90,21 @@ void TypeGuess::AddNumbers(const Clues& clues, Reading base) {
   }
 }
 
-void TypeGuess::AddExactNumbers(const Clues& clues, Reading base) {
+void TypeGuess::AddExactNumbers(Reading base) {
   Add(With(base, TypeId::kInt64));
   Add(With(base, TypeId::kUInt64));
   Add(With(base, DataType::Decimal(DataType::kMaxPrecision, 0)));
-  const std::optional<char> mark = clues.spelling.decimal_mark;
+  const std::optional<char> mark = clues_.spelling.decimal_mark;
   for (int decimals = Reading::kShortest; decimals <= kMaxExactDecimals; ++decimals) {
     base.exact_decimals = decimals;
     if (mark != ',') Add(With(base, TypeId::kDouble));
-    if (mark ? mark == ',' : clues.suggests_decimal_comma) {
+    if (mark ? mark == ',' : clues_.suggests_decimal_comma) {
       Add(With(base, TypeId::kDouble, Digits::kDecimalComma));
     }
   }
 }
 
-void TypeGuess::AddTimes(const Clues& clues, Reading base) {
+void TypeGuess::AddTimes(const Reading& base) {
   const auto in_format = [&](const DataType& type, std::string_view format) {
     Reading reading = With(base, type);
     reading.date_format = format;
@@ -111,16 +112,16 @@ void TypeGuess::AddTimes(const Clues& clues, Reading base) {
   };
   std::vector<DataType> types = {TypeId::kDate, DataType::Timestamp(TimeUnit::kMicro),
                                  DataType::Timestamp(TimeUnit::kNano)};
-  if (clues.forced) types = {*clues.forced};
+  if (clues_.forced) types = {*clues_.forced};
   for (const DataType& type : types) {
-    if (!clues.spelling.date_format.empty()) Add(in_format(type, clues.spelling.date_format));
+    if (!clues_.spelling.date_format.empty()) Add(in_format(type, clues_.spelling.date_format));
     Add(With(base, type));
-    if (type.id == TypeId::kTimestamp && !clues.forced) {
+    if (type.id == TypeId::kTimestamp && !clues_.forced) {
       Add(With(base, DataType::Timestamp(type.unit, "UTC")));
     }
     // As a key, 1/2/2025 9:00 must stay apart from 01/02/2025 09:00:00, and 1.2.2025 may be a
     // version.
-    if (!clues.spelling.date_format.empty() || (base.is_exact && !clues.use.is_read)) continue;
+    if (!clues_.spelling.date_format.empty() || (base.is_exact && !clues_.use.is_read)) continue;
     for (const auto& [day_first, month_first] :
          {std::pair("%d/%m/%Y", "%m/%d/%Y"), std::pair("%d-%m-%Y", "%m-%d-%Y")}) {
       candidates_.push_back({in_format(type, day_first), in_format(type, month_first), kDateDoubt});

@@ -32,6 +32,7 @@ class TypeGuess {
 
   explicit TypeGuess(const Clues& clues);
 
+  const Clues& clues() const { return clues_; }
   const DataType& type() const;
   bool has_seen_no_value() const { return candidates_.front().is_for_no_values; }
   // If every cell so far reads in two ways, and so is kept as text: the option that would decide.
@@ -65,11 +66,12 @@ class TypeGuess {
   };
 
   void Add(Reading reading);
-  void AddNumbers(const Clues& clues, Reading base);
-  void AddExactNumbers(const Clues& clues, Reading base);
-  void AddTimes(const Clues& clues, Reading base);
+  void AddNumbers(const Reading& base);
+  void AddExactNumbers(Reading base);
+  void AddTimes(const Reading& base);
   static size_t Reach(const Candidate& candidate, absl::Span<const TextCell> cells);
 
+  Clues clues_;
   std::vector<Candidate> candidates_;
   std::optional<Witness> witness_;
 };

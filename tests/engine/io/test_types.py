@@ -31,6 +31,23 @@ def test_keys_that_differ_stay_apart(program, keys):
     assert len(program.replay(column(*keys), "--by x --agg count()").lines) == len(keys)
 
 
+@pytest.mark.parametrize("source", ["log.csv", "-"])
+@pytest.mark.parametrize(
+    ("query", "answer"),
+    [
+        ("--agg first(x)", ["007"]),
+        ("--with code=x --by code --agg count()", ["007,1", "10,1", "7,1"]),
+        ("--where \"x = '007'\" --agg count()", ["1"]),
+        ("--where 'x < 8' --agg count()", ["2"]),
+        ("--agg sum(x)", ["24"]),
+    ],
+)
+def test_padded_digits_are_text_unless_a_number_is_needed(program, source, query, answer):
+    log = column("007", "7", "10")
+    program.write("log.csv", log)
+    assert program.run(f"replay {source} {query}", stdin=log).lines == answer
+
+
 def test_ids_that_differ_stay_apart(program):
     assert program.replay(column("7", "007", "7.0"), "--id x --agg count()").lines == ["3"]
 
@@ -111,6 +128,7 @@ def test_ambiguous_key_stays_as_typed(program):
 def test_bare_na_is_null_where_text_is_quoted_or_the_user_says_so(program):
     query = "--by x --agg count()"
     assert program.replay('"n","x"\n1,"NA"\n1,NA\n', query).lines == ["NA,1", ",1"]
+    assert program.replay('"n","x"\n1,NZ\n1,NA\n', query).lines == ["NA,1", "NZ,1"]
     assert program.replay(column("NA", "a"), f"{query} --null NA").lines == ["a,1", ",1"]
 
 
