@@ -1,4 +1,8 @@
 add_executable(tickset_cli
+  bitmap_command.cc
+  bitmap_distinct.cc
+  bitmap_roaring.cc
+  bitmap_text.cc
   changes_sink.cc
   cli11.cc
   gen.cc
@@ -19,11 +23,14 @@ target_compile_definitions(tickset_cli PRIVATE CLI11_COMPILE TICKSET_VERSION="${
 target_link_libraries(tickset_cli PRIVATE
   CLI11::CLI11
   spdlog::spdlog
+  tickset::bloom
   tickset::io
+  tickset::roaring
   tickset_workloads
 )
 # Parsing options takes no time, and optimising that code takes long.
-set_source_files_properties(cli11.cc gen.cc main.cc replay_command.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(bitmap_command.cc cli11.cc gen.cc main.cc replay_command.cc
+                            PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(tickset_cli PROPERTIES OUTPUT_NAME tickset INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tickset_cli)
 

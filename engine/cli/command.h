@@ -17,5 +17,6 @@ using Action = std::function<absl::Status()>;
 // Each adds subcommands to `app`. The one that is chosen sets `action` when it has been parsed.
 void AddReplayCommands(CLI::App& app, Action& action);
 void AddGenCommand(CLI::App& app, Action& action);
+void AddBitmapCommand(CLI::App& app, Action& action);
 
 }  // namespace tickset::cli

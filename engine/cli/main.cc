@@ -28,6 +28,7 @@ int Main(int argc, char** argv) {
   Action action;
   AddReplayCommands(app, action);
   AddGenCommand(app, action);
+  AddBitmapCommand(app, action);
 
   try {
     app.parse(argc, argv);
