@@ -35,6 +35,8 @@ class Bitmap {
     if (value >= size_) return internal::OutsideBitmap(value, size_);
     return (words_.data()[value / 64] >> (value % 64) & 1) != 0;
   }
+  // Starts to fetch the memory of `value`, which must be in range, ahead of a call on it.
+  void Prefetch(uint64_t value) const { __builtin_prefetch(words_.data() + value / 64); }
   uint64_t Count() const;
 
   // In place. InvalidArgument, with no change, if the sizes differ.

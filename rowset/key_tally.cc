@@ -47,6 +47,7 @@ class PagedStore final : public KeyTally::Store {
       size_t count = 0;
       for (const RowKey key : keys.subspan(0, kChunk)) {
         if (const auto page = pages_.find(key / kPageKeys); page != pages_.end()) {
+          page->second.Prefetch(key % kPageKeys);
           dense[count++] = {&page->second, key};
         } else {
           buffer_.push_back(key);

@@ -30,6 +30,7 @@ class TwoBitMap {
     return absl::OkStatus();
   }
   absl::StatusOr<Seen> Get(uint64_t value) const;
+  void Prefetch(uint64_t value) const { __builtin_prefetch(words_.data() + value / 64 * 2); }
 
   // How many values are in the state `seen`, and which.
   uint64_t Count(Seen seen) const;

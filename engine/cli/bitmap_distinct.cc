@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory_resource>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
+#include "tickset/aggregation/column/column_view.h"
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/cli/bitmap.h"
 #include "tickset/engine/cli/bitmap_text.h"
@@ -28,16 +30,28 @@ constexpr std::array<RowKey, kMaxDigits + 1> kFirstKey = [] {
   return first;
 }();
 
-std::optional<RowKey> KeyOfDigits(std::string_view text) {
-  if (text.empty() || text.size() > kMaxDigits) return std::nullopt;
-  RowKey key = 0;
-  for (const char c : text) {
-    const auto digit = static_cast<unsigned>(c - '0');
-    if (digit > 9) return std::nullopt;
-    key = key * 10 + digit;
+constexpr RowKey kNoKey = ~RowKey{0};
+
+// Above kMaxRowKey if `text` is not digits, or has too many.
+RowKey KeyOfDigits(std::string_view text) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kBytes = 0x0101010101010101;
+  if (text.empty() || text.size() > kMaxDigits) return kNoKey;
+  const RowKey first_key = kFirstKey[text.size()];
+  RowKey value = 0;
+  // Eight digits at a time, joined into pairs, then fours, then one number.
+  for (; text.size() >= 8; text.remove_prefix(8)) {
+    uint64_t digits = LoadCell<uint64_t>(text.data(), 0) ^ '0' * kBytes;
+    if (((digits | (digits + 6 * kBytes)) & 0xF0 * kBytes) != 0) return kNoKey;
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+    value = value * 100'000'000 + static_cast<uint32_t>(digits * 10'000 + (digits >> 32));
   }
-  key += kFirstKey[text.size()];
-  return key <= kMaxRowKey ? std::optional(key) : std::nullopt;
+  for (const char c : text) {
+    if (c < '0' || c > '9') return kNoKey;
+    value = value * 10 + (c - '0');
+  }
+  return first_key + value;
 }
 
 template <typename Keys>
@@ -73,8 +87,8 @@ class ValueTally {
     for (const std::optional<std::string_view>& value : values) {
       if (!value) continue;
       const bool is_negative = value->starts_with('-');
-      if (const std::optional<RowKey> key = KeyOfDigits(value->substr(is_negative ? 1 : 0))) {
-        (is_negative ? negative_keys_ : keys_).push_back(*key);
+      if (const RowKey key = KeyOfDigits(value->substr(is_negative ? 1 : 0)); key <= kMaxRowKey) {
+        (is_negative ? negative_keys_ : keys_).push_back(key);
       } else {
         AddText(*value);
       }

@@ -112,7 +112,8 @@ void SplitLines(std::string_view text, TextRows::Column& lines) {
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.ends_with('\r')) line.remove_suffix(1);
     lines.emplace_back();
-    if (!line.empty()) lines.back() = line;
+    if (!std::ranges::all_of(line, [](char c) { return c == ' ' || c == '\t'; }))
+      lines.back() = line;
   }
 }
 

@@ -31,7 +31,7 @@ using VisitRows = absl::FunctionRef<absl::Status(const TextRows&)>;
 absl::Status ReadColumns(const BitmapFlags& flags, const std::vector<std::string>& names,
                          VisitRows visit);
 
-// Reads one column: `flags.column`, or else whole lines, of which the empty ones are null.
+// Reads one column: `flags.column`, or else whole lines, of which the blank ones are null.
 absl::Status ReadValues(const BitmapFlags& flags, VisitRows visit);
 
 // Writes one value a line. On a terminal, control characters are written as escapes.

@@ -30,7 +30,20 @@ def test_counts_match_a_plain_tally(program, command, wanted):
     values += [str(pick.randrange(-500, 500)) for _ in range(1000)]
     values += [str(pick.choice([10**18, TOP, 2**64]) + pick.randrange(50)) for _ in range(200)]
     values += [f"user {pick.randrange(300)}" for _ in range(400)]
-    values += ["-", "-0", "0", "00", "+7", " 7", "7.0", "9" * 19, "é"]
+    values += [
+        "-",
+        "-0",
+        "0",
+        "00",
+        "+7",
+        " 7",
+        "7.0",
+        "9" * 19,
+        "é",
+        "1234567:",
+        "/2345678",
+        "1234é678",
+    ]
     pick.shuffle(values)
     expected = sorted(value for value, n in Counter(values).items() if wanted(n))
     program.write("values.txt", lines(values))
@@ -48,7 +61,7 @@ def test_numbers_print_as_typed_and_in_order(program):
     [
         (b"1\r\n2\r\n\r\n1", ""),
         (b"1\r2\r1\r", ""),
-        (b"\xef\xbb\xbf1\n2\n1\n\n", ""),
+        (b"\xef\xbb\xbf1\n2\n \t\n1\n\n", ""),
         (gzip.compress(b"1\n2\n1\n", mtime=0), ""),
         ("1\n2\n1\n".encode("utf-16"), "--encoding UTF-16"),
     ],
