@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/strip.h"
 
 #include "tickset/engine/cli/command.h"
 #include "tickset/engine/io/errors.h"
@@ -35,7 +36,8 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    return Fail(absl::StrCat(error.what(), " (see --help)"), kWrongCall);
+    return Fail(absl::StrCat(absl::StripPrefix(error.what(), "tickset: "), " (see --help)"),
+                kWrongCall);
   }
   if (!action) {
     std::cerr << app.help();

@@ -39,5 +39,5 @@ tickset_library(io
     table_writer.cc
     text_writers.cc
   PUBLIC tickset::query absl::flat_hash_map absl::flat_hash_set absl::str_format absl::time
-  PRIVATE Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson fmt::fmt
+  PRIVATE Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson fmt::fmt hwy::hwy_contrib
           ${Iconv_LIBRARIES} ${UTF8PROC_LIBRARY})

@@ -18,7 +18,7 @@ template <typename Number>
 void AppendNumber(Number number, std::string& out) {
   if constexpr (std::is_floating_point_v<Number>) number = Canonical(number);
   char digits[48];
-  out.append(digits, fmt::format_to(digits, FMT_COMPILE("{}"), number));
+  out.append(digits, fmt::format_to(digits, FMT_COMPILE("{}"), number) - digits);
 }
 
 // As DuckDB writes a BLOB.

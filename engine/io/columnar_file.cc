@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "arrow/array/data.h"
 #include "arrow/c/bridge.h"
 #include "arrow/io/interfaces.h"
 #include "arrow/ipc/reader.h"
 #include "arrow/record_batch.h"
 #include "parquet/arrow/reader.h"
 #include "parquet/arrow/schema.h"
+#include "parquet/column_reader.h"
 #include "parquet/file_reader.h"
 
 #include "tickset/aggregation/column/arrow_bridge.h"
@@ -32,6 +34,22 @@ absl::StatusOr<Batch> Import(const arrow::RecordBatch& rows) {
   absl::StatusOr<Batch> batch = ImportBatch(schema, &array);
   schema.release(&schema);
   return batch;
+}
+
+// Decodes the next values of an INT96 column over those that Arrow made of them. Spark writes the
+// two parts as signed numbers, which Arrow takes as unsigned, and so misreads the farthest times.
+void RedoInt96(parquet::Int96Reader& reader, arrow::ArrayData& micros) {
+  for (int64_t i = 0; i < micros.length; ++i) {
+    parquet::Int96 value;
+    int16_t level = 0;
+    int64_t values_read = 0;
+    reader.ReadBatch(1, &level, nullptr, &value, &values_read);
+    if (values_read == 0) continue;
+    const int64_t days = static_cast<int32_t>(value.value[2]) - parquet::kJulianToUnixEpochDays;
+    const auto nanos = static_cast<int64_t>(parquet::DecodeInt96Timestamp(value).nanoseconds);
+    micros.GetMutableValues<uint64_t>(1)[i] =
+        static_cast<uint64_t>(days) * parquet::kMicrosecondsPerDay + nanos / 1000;
+  }
 }
 
 class ColumnarFile : public LogFile {
@@ -153,16 +171,30 @@ class ParquetFile final : public ColumnarFile {
     return BadData(error.what());
   }
 
-  absl::StatusOr<RecordBatch> ReadBatch() override try {
-    while (true) {
-      if (batches_ != nullptr) {
-        TICKSET_ASSIGN_OR_RETURN(RecordBatch batch, FromArrow(batches_->Next()));
-        if (batch != nullptr) return batch;
+  absl::Status StartGroup(int group) {
+    TICKSET_ASSIGN_OR_RETURN(batches_, FromArrow(reader_->GetRecordBatchReader({group}, leaves_)));
+    int96_readers_.clear();
+    for (size_t i = 0; i < leaves_.size(); ++i) {
+      if (metadata_->schema()->Column(leaves_[i])->physical_type() == parquet::Type::INT96) {
+        int96_readers_.emplace_back(i,
+                                    reader_->parquet_reader()->RowGroup(group)->Column(leaves_[i]));
       }
-      if (next_group_ == metadata_->num_row_groups()) return nullptr;
-      TICKSET_ASSIGN_OR_RETURN(batches_,
-                               FromArrow(reader_->GetRecordBatchReader({next_group_++}, leaves_)));
     }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<RecordBatch> ReadBatch() override try {
+    RecordBatch batch;
+    while (true) {
+      if (batches_ != nullptr) TICKSET_RETURN_IF_ERROR(FromArrow(batches_->ReadNext(&batch)));
+      if (batch != nullptr) break;
+      if (next_group_ == metadata_->num_row_groups()) return nullptr;
+      TICKSET_RETURN_IF_ERROR(StartGroup(next_group_++));
+    }
+    for (const auto& [column, reader] : int96_readers_) {
+      RedoInt96(static_cast<parquet::Int96Reader&>(*reader), *batch->column_data(column));
+    }
+    return batch;
   } catch (const parquet::ParquetException& error) {
     return BadData(error.what());
   }
@@ -178,6 +210,7 @@ class ParquetFile final : public ColumnarFile {
   std::vector<int> leaves_;
   int next_group_ = 0;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::vector<std::pair<int, std::shared_ptr<parquet::ColumnReader>>> int96_readers_;
 };
 
 // Either the file format or the stream format.

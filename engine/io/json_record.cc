@@ -2,6 +2,9 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
+#include <charconv>
+
 #include "absl/strings/ascii.h"
 
 #include "tickset/engine/io/errors.h"
@@ -22,6 +25,7 @@ bool IsLiteral(std::string_view token) {
   for (const std::string_view word : {"true", "false", "NaN", "Infinity", "-Infinity"}) {
     if (token == word) return true;
   }
+  if (!token.empty() && std::ranges::all_of(token, absl::ascii_isdigit)) return true;
   double number = 0;
   const char* end = token.data() + token.size();
   return !token.empty() && std::from_chars(token.data(), end, number).ptr == end;
@@ -31,10 +35,10 @@ struct Walking {
   simdjson::error_code Members(json::object object, int depth) {
     const size_t prefix = path.size();
     for (auto entry : object) {
-      json::field member;
-      std::string_view name;
-      SIMDJSON_TRY(std::move(entry).get(member));
-      SIMDJSON_TRY(member.unescaped_key().get(name));
+      SIMDJSON_TRY(entry.error());
+      json::field& member = entry.value_unsafe();
+      std::string_view name = member.escaped_key();
+      if (std::ranges::count(name, '\\') > 0) SIMDJSON_TRY(member.unescaped_key().get(name));
       path.resize(prefix);
       path += name;
       SIMDJSON_TRY(Value(member.value(), depth));
@@ -56,7 +60,7 @@ struct Walking {
   }
 
   template <typename Container>
-  simdjson::error_code Nested(json::value value, Shape shape, int depth) {
+  simdjson::error_code Nested(json::value& value, Shape shape, int depth) {
     Container container;
     SIMDJSON_TRY(value.get(container));
     if (depth < kMaxDepth && enter(path, shape)) {
@@ -69,7 +73,7 @@ struct Walking {
     return simdjson::SUCCESS;
   }
 
-  simdjson::error_code Value(json::value value, int depth) {
+  simdjson::error_code Value(json::value& value, int depth) {
     // Numbers keep their digits, since a double would merge large ids.
     std::string_view text = absl::StripTrailingAsciiWhitespace(value.raw_json_token());
     if (text.starts_with('{')) return Nested<json::object>(value, Shape::kObject, depth);

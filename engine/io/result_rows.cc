@@ -1,6 +1,9 @@
 #include "tickset/engine/io/result_rows.h"
 
 #include <algorithm>
+#include <cstring>
+
+#include "hwy/contrib/sort/vqsort.h"
 
 #include "tickset/aggregation/column/sort_key.h"
 #include "tickset/aggregation/status_macros.h"
@@ -13,13 +16,18 @@ bool HasError(const ColumnView& cells) {
                                               CellState::kError) != cells.states + cells.size;
 }
 
-UInt128 PrefixOf(std::string_view key) {
-  UInt128 prefix = 0;
-  for (size_t i = 0; i < sizeof(prefix); ++i) {
-    prefix = prefix << 8 | (i < key.size() ? static_cast<uint8_t>(key[i]) : 0);
-  }
-  return prefix;
+// The first 12 bytes of a key, above the index of its row. Sorting these settles most of the order.
+hwy::uint128_t SortEntry(std::string_view key, uint32_t index) {
+  uint8_t bytes[12] = {};
+  std::memcpy(bytes, key.data(), std::min(key.size(), sizeof(bytes)));
+  hwy::uint128_t entry{};
+  for (size_t i = 0; i < 8; ++i) entry.hi |= uint64_t{bytes[i]} << (56 - 8 * i);
+  for (size_t i = 0; i < 4; ++i) entry.lo |= uint64_t{bytes[8 + i]} << (56 - 8 * i);
+  entry.lo |= index;
+  return entry;
 }
+
+uint32_t IndexOf(const hwy::uint128_t& entry) { return static_cast<uint32_t>(entry.lo); }
 
 }  // namespace
 
@@ -58,31 +66,42 @@ bool ResultRows::AreEqual(size_t a, size_t b) const {
   return keys[0] == keys[1];
 }
 
+void ResultRows::MakeKeys(absl::Span<const SortColumn> by, absl::Span<const uint32_t> rows) {
+  keys_.clear();
+  key_starts_.assign(1, 0);
+  for (const uint32_t row : rows) {
+    for (const auto [position, is_descending] : by) {
+      if (is_descending) keys_ += views_[position].has_value(row) ? '\0' : '\1';
+      const size_t start = keys_.size();
+      AppendSortKey(schema_[position].type, views_[position], row, keys_);
+      for (size_t i = start; is_descending && i < keys_.size(); ++i) keys_[i] = ~keys_[i];
+    }
+    key_starts_.push_back(keys_.size());
+  }
+}
+
+std::string_view ResultRows::Key(size_t index) const {
+  return {&keys_[key_starts_[index]], key_starts_[index + 1] - key_starts_[index]};
+}
+
 void ResultRows::Sort(absl::Span<const SortColumn> by, std::vector<uint32_t>& rows, size_t limit) {
   limit = std::min(limit, rows.size());
   if (rows.size() <= 1) return rows.resize(limit);
-  keys_.clear();
-  entries_.clear();
-  for (const uint32_t row : rows) {
-    const size_t start = keys_.size();
-    for (const auto [position, is_descending] : by) {
-      if (is_descending) keys_ += views_[position].has_value(row) ? '\0' : '\1';
-      const size_t cell_start = keys_.size();
-      AppendSortKey(schema_[position].type, views_[position], row, keys_);
-      for (size_t i = cell_start; is_descending && i < keys_.size(); ++i) keys_[i] = ~keys_[i];
-    }
-    const std::string_view key = std::string_view(keys_).substr(start);
-    entries_.push_back({PrefixOf(key), start, static_cast<uint32_t>(key.size()), row});
+  MakeKeys(by, rows);
+  std::vector<hwy::uint128_t> entries(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) entries[i] = SortEntry(Key(i), i);
+  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
+
+  std::vector<uint32_t> sorted;
+  for (auto tie = entries.begin(); sorted.size() < limit;) {
+    const auto end = std::find_if(tie, entries.end(), [&](const hwy::uint128_t& entry) {
+      return entry.hi != tie->hi || entry.lo >> 32 != tie->lo >> 32;
+    });
+    std::ranges::sort(tie, end, {},
+                      [&](const hwy::uint128_t& entry) { return Key(IndexOf(entry)); });
+    for (; tie != end && sorted.size() < limit; ++tie) sorted.push_back(rows[IndexOf(*tie)]);
   }
-  const auto less = [keys = std::string_view(keys_)](const SortEntry& a, const SortEntry& b) {
-    if (a.prefix != b.prefix) return a.prefix < b.prefix;
-    return keys.substr(a.key_start, a.key_size) < keys.substr(b.key_start, b.key_size);
-  };
-  const auto end = entries_.begin() + static_cast<ptrdiff_t>(limit);
-  std::nth_element(entries_.begin(), end, entries_.end(), less);
-  std::sort(entries_.begin(), end, less);
-  rows.resize(limit);
-  for (size_t i = 0; i < limit; ++i) rows[i] = entries_[i].row;
+  rows = std::move(sorted);
 }
 
 }  // namespace tickset::io

@@ -38,12 +38,8 @@ class ResultRows {
             size_t limit = std::numeric_limits<size_t>::max());
 
  private:
-  struct SortEntry {
-    UInt128 prefix;  // Of the key. It settles most comparisons with no other access to memory.
-    size_t key_start;
-    uint32_t key_size;
-    uint32_t row;
-  };
+  void MakeKeys(absl::Span<const SortColumn> by, absl::Span<const uint32_t> rows);
+  std::string_view Key(size_t index) const;
 
   const TickingTable& table_;
   std::optional<std::vector<size_t>> columns_;
@@ -52,7 +48,7 @@ class ResultRows {
   std::vector<ColumnBuffer> buffers_;
   std::vector<ColumnView> views_;
   std::string keys_;
-  std::vector<SortEntry> entries_;
+  std::vector<size_t> key_starts_;
 };
 
 }  // namespace tickset::io

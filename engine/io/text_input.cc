@@ -60,7 +60,9 @@ absl::Status TextInput::Fill() {
   const auto deadline = std::chrono::steady_clock::now() +
                         std::chrono::milliseconds(is_long ? 1000 : (at_start_ ? 30 : 0));
   std::string& raw = decoder_ ? undecoded_ : pending_;
-  const size_t goal = raw.size() + std::max(kPieceBytes, pending_.size());
+  const size_t goal =
+      raw.size() +
+      std::max(kPieceBytes, std::min(pending_.size(), kMaxRecordBytes - pending_.size()));
   while (true) {
     const absl::StatusOr<bool> more = bytes_->Read(goal - raw.size(), raw);
     if (!more.ok()) return At(origin_.file, more.status());

@@ -151,6 +151,12 @@ def test_sort_puts_nulls_last_and_ties_by_key(program, options, keys):
     assert "".join(row["k"] for row in run.rows) == keys
 
 
+def test_long_keys_sort_by_all_their_bytes(program):
+    keys = [f"{'ab'[i % 2] * 20}{i * 7919 % 1000}" for i in range(1000)]
+    run = program.replay("k\n" + "\n".join(keys), "--by k --sort k:desc --limit 700")
+    assert run.lines == sorted(keys, reverse=True)[:700]
+
+
 def test_changes_read_back_as_a_log(program):
     pick = random.Random(1)
     lines = " ".join(

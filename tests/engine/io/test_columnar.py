@@ -83,6 +83,7 @@ def test_output_keeps_types(program):
 
 def test_every_flat_column_of_the_parquet_samples(program, public_data):
     paths = sorted((public_data / "parquet").glob("*.parquet"))
+    paths.remove(public_data / "parquet/int96_from_spark.parquet")  # Which pyarrow misreads.
     assert paths
     for path in paths:
         fields = [field for field in pq.read_schema(path) if not pa.types.is_nested(field.type)]
@@ -96,3 +97,14 @@ def test_every_flat_column_of_the_parquet_samples(program, public_data):
         counted = f"SELECT {names}, count(*) FROM theirs GROUP BY ALL"
         query = f"((FROM ours) EXCEPT ALL ({counted})) UNION ALL (({counted}) EXCEPT ALL FROM ours)"
         assert tables.sql(query).fetchall() == [], path.name
+
+
+def test_spark_timestamps_are_those_that_its_authors_give(program, public_data):
+    program.run(
+        f"replay {public_data}/parquet/int96_from_spark.parquet --agg a=list(a) -o out.arrow"
+    )
+    times = pa.ipc.open_file(program.directory / "out.arrow").read_all()["a"][0].values
+    assert [time.value for time in times] == [
+        *[1704141296123456, 1704070800000000, 253402225200000000],
+        *[1735599600000000, None, 9089380393200000000],
+    ]
