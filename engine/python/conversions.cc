@@ -153,7 +153,7 @@ nb::object ToObject(const DataType& type, const Value& value) {
   if (const auto* elements = std::get_if<Row>(&value)) {
     nb::list list;
     for (const Value& element : *elements) list.append(ToObject(*type.element, element));
-    return std::move(list);
+    return list;
   }
   const auto* whole = std::get_if<Int128>(&value);
   if (whole == nullptr) return nb::none();

@@ -97,7 +97,7 @@ absl::StatusOr<Expression> Convert(const Expression& value, const DataType& to) 
   const bool to_text = to.id == TypeId::kString;
   const bool from_bytes = from_text || from.id == TypeId::kBinary || IsBitmap(from);
   if (IsNumberOrBool(from) && IsNumberOrBool(to)) return CastNumber(value, to);
-  if (IsTime(from) && IsTime(to)) return CastTime(value, to);
+  if (IsTime(from) && IsTime(to)) return RoundTime(value, to);
   if (from.is_numeric() && IsTime(to)) return NumberIsNotATime();
   if (from_text && IsTime(to)) return ParseTime(value, to);
   if (from_text && IsNumberOrBool(to)) {

@@ -126,7 +126,10 @@ Value RoundReal(double value, int digits) {
 }
 
 Bound Round(Arguments in) {
-  TICKSET_ASSIGN_OR_RETURN(const DataType type, NumberType({in[0]}));
+  TICKSET_ASSIGN_OR_RETURN(DataType type, NumberType({in[0]}));
+  if (type.is_integer()) {  // An unsigned one widens.
+    TICKSET_ASSIGN_OR_RETURN(type, CommonType({Constant(type, Null{}), Constant(TypeId::kInt8, Null{})}));
+  }
   const Value places = in.size() == 1 ? Int128{0} : in[1].constant.value_or(Null{});
   if ((in.size() == 2 && !in[1].type.is_integer()) || std::holds_alternative<Null>(places)) {
     return absl::InvalidArgumentError("needs a constant whole number of digits");
@@ -135,7 +138,7 @@ Bound Round(Arguments in) {
   if (type.is_floating()) {
     return MapRows(type, {in[0]}, [=](const Row& row) { return RoundReal(RealOf(row[0]), digits); });
   }
-  if (digits >= type.scale) return in[0];
+  if (digits >= type.scale) return Cast(in[0], type);
   const int scale = std::max(digits, 0);
   const DataType result = type.is_integer() ? type : CappedDecimal(type.precision - scale + 1, scale);
   return MapRows(result, {in[0]}, [=](const Row& row) -> Computed {

@@ -183,6 +183,16 @@ Expression CastTime(const Expression& time, const DataType& type) {
   return AssumeZone(ChangeUnit(time, DataType::Timestamp(type.unit)), type.zone);
 }
 
+Expression RoundTime(const Expression& time, const DataType& type) {
+  const int digits = 3 * (static_cast<int>(type.unit) - static_cast<int>(time.type.unit));
+  if (time.type.id == TypeId::kDate || type.id == TypeId::kDate || digits >= 0 ||
+ type.unit == TimeUnit::kMicro) {
+    return CastTime(time, type);
+  }
+  const auto round = [digits](const Row& in) { return ShiftDecimal(WholeOf(in[0]), digits); };
+  return CastTime(MapRows(DataType::Timestamp(type.unit, time.type.zone), {time}, round), type);
+}
+
 Expression ParseTime(const Expression& text, const DataType& type) {
   if (type.id == TypeId::kDate) {
     return MapRows(type, {text}, [](const Row& in) -> absl::StatusOr<Value> {
@@ -196,12 +206,15 @@ Expression ParseTime(const Expression& text, const DataType& type) {
     });
   }
   // Arrow wants an offset in every row or in none, and refuses digits finer than the unit.
-  const TimeUnit unit = std::max(type.unit, TimeUnit::kMicro);
   const Expression trimmed = Kernel("ascii_trim_whitespace", TypeId::kString, {text});
-  const Expression has_offset = MatchesPattern(trimmed, Pattern::kRegex, "[ T].*[-+Z]");
-  const Expression instant = ArrowCast(trimmed, DataType::Timestamp(unit, "UTC"));
-  const Expression local = ArrowCast(trimmed, DataType::Timestamp(unit));
-  return Choose(has_offset, CastTime(instant, type), CastTime(local, type));
+  const DataType fine = DataType::Timestamp(std::max(type.unit, TimeUnit::kMicro), type.zone);
+  const auto has = [&](const char* regex) { return MatchesPattern(trimmed, Pattern::kRegex, regex); };
+  const auto read = [&](TimeUnit unit) {
+    return Choose(has("[ T].*[-+Z]"),
+                  CastTime(ArrowCast(trimmed, DataType::Timestamp(unit, "UTC")), fine),
+                  CastTime(ArrowCast(trimmed, DataType::Timestamp(unit)), fine));
+  };
+  return RoundTime(Choose(has("[.][0-9]{7}"), read(TimeUnit::kNano), read(fine.unit)), type);
 }
 
 Expression FormatTime(const Expression& time) {
@@ -229,9 +242,10 @@ absl::StatusOr<Expression> TimeBucket(const TimeSpan& width, const Expression& t
   TICKSET_ASSIGN_OR_RETURN(
       const Value origin,
       EvaluateConstant(CastTime(Constant(TypeId::kDate, DateOf(kFirstMonday)), type)));
-  return FromCount(
+  const Expression start = FromCount(
       FloorToGrid(ToCount(CastTime(time, type)), units, static_cast<int64_t>(WholeOf(origin))),
       type);
+  return time.type.id == TypeId::kDate ? CastTime(start, time.type) : start;
 }
 
 absl::StatusOr<Expression> MoveTime(const Expression& time, int sign, const TimeSpan& span) {

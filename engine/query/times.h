@@ -29,6 +29,9 @@ absl::StatusOr<TimeSpan> ParseSpan(std::string_view text);
 // `time` and `type` are each a date or timestamp. What a coarser type cannot hold is rounded down.
 Expression CastTime(const Expression& time, const DataType& type);
 
+// The same, but to seconds or milliseconds it takes the nearest, as DuckDB's CAST does.
+Expression RoundTime(const Expression& time, const DataType& type);
+
 // From ISO 8601. Text without an offset is local time, and a type without a zone gets UTC.
 Expression ParseTime(const Expression& text, const DataType& type);
 Expression FormatTime(const Expression& time);
