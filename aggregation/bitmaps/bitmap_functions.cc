@@ -7,11 +7,13 @@
 #include "absl/strings/str_cat.h"
 #include "tickset/aggregation/aggregate_builder.h"
 #include "tickset/aggregation/bitmaps/bitmap_states.h"
+#include "tickset/aggregation/bitmaps/id_rows.h"
 
 namespace tickset {
 namespace {
 
 using bitmaps::Bitmap;
+using bitmaps::Union;
 
 // Integers as ids of a bitmap of `type`.
 Input<int64_t> Ids(AggregateBuilder& builder, const DataType& type) {
@@ -73,7 +75,8 @@ void AppendBitmap(const std::optional<Bitmap>& bitmap, TypeId type, ColumnBuffer
   bytes.ok() ? out.Append(*bytes) : out.AppendError(bytes.status().message());
 }
 
-template <typename Cell>
+// `Growing` is the state where rows never leave, and `Counted` the one where they do.
+template <typename Growing, typename Counted, typename Cell>
 absl::Status DefineUnion(AggregateBuilder& builder, TypeId type, Input<Cell> input) {
   const auto append = [type](const auto& state, Moment moment, ColumnBuffer& out) {
     AppendBitmap(state.At(moment), type, out);
@@ -82,8 +85,8 @@ absl::Status DefineUnion(AggregateBuilder& builder, TypeId type, Input<Cell> inp
     return builder.JournaledResult(type, append, [](const auto& s) { return s.changed(); }, state);
   };
   return builder.append_only()
-             ? define(builder.Accumulate<bitmaps::Union<bitmaps::SeenIds>>(input))
-             : define(builder.Accumulate<bitmaps::Union<bitmaps::IdCounts>>(input));
+             ? define(builder.Accumulate<Growing>(input))
+             : define(builder.Accumulate<Counted>(input));
 }
 
 absl::Status DefineIntersection(AggregateBuilder& builder, TypeId type,
@@ -98,7 +101,9 @@ absl::Status DefineIntersection(AggregateBuilder& builder, TypeId type,
 
 AggregateFunction OfIds(TypeId type) {
   return {[type](AggregateBuilder& builder) {
-    if (builder.type(0).is_integer()) return DefineUnion(builder, type, Ids(builder, type));
+    if (builder.type(0).is_integer()) {
+return DefineUnion<bitmaps::IdRows, bitmaps::CountedIdRows>(builder, type, Ids(builder, type));
+}
     return builder.WrongType(0, "integer ids (count_distinct counts values of any type)");
   }};
 }
@@ -119,7 +124,7 @@ AggregateFunction OfBitmaps(decltype(&DefineIntersection) define) {
 void AddBitmapFunctions(FunctionTable& functions) {
   functions["bitmap"] = OfIds(TypeId::kBitmap);
   functions["bitmap64"] = OfIds(TypeId::kBitmap64);
-  functions["bitmap_or"] = OfBitmaps(DefineUnion<std::string_view>);
+  functions["bitmap_or"] = OfBitmaps(DefineUnion<Union<bitmaps::SeenIds>, Union<bitmaps::IdCounts>, std::string_view>);
   functions["bitmap_and"] = OfBitmaps(DefineIntersection);
 }
 

@@ -1,4 +1,4 @@
-// The states of the bitmap aggregates. Their inputs are valid ids, or the bytes of valid bitmaps.
+// The states of the aggregates of bitmaps. Their inputs are the bytes of valid ones.
 #pragma once
 
 #include <optional>
@@ -42,7 +42,6 @@ struct RowTally {
 class SeenIds {
  public:
   const RowSet& ids() const { return ids_; }
-  bool Add(RowKey id) { return !ids_.Contains(id) && Toggle(ids_, id); }
   RowSet Add(const RowSet& ids) {
     RowSet added = ids - ids_;
     ids_ |= added;
@@ -61,22 +60,10 @@ class Union {
   static constexpr History kHistory = History::kJournal;
   static constexpr bool kRemoves = std::is_same_v<Ids, IdCounts>;
 
-  void Add(int64_t id) {
-    if (ids_.Add(id)) Toggle(toggled_, id);
-    tally_.Count(1, false);
-  }
   void Add(std::string_view bytes) {
     const Bitmap row = Bitmap::FromValidBytes(bytes);
     toggled_ ^= ids_.Add(row.ids);
     tally_.Count(1, row.is_wide);
-  }
-  bool Remove(int64_t id)
-    requires kRemoves
-  {
-    if (!ids_.ids().Contains(id)) return false;
-    if (ids_.Remove(id)) Toggle(toggled_, id);
-    tally_.Count(-1, false);
-    return true;
   }
   bool Remove(std::string_view bytes)
     requires kRemoves

@@ -4,23 +4,6 @@
 
 namespace tickset::bitmaps {
 
-bool Toggle(RowSet& set, RowKey id) {
-  const uint64_t size = set.size();
-  set.Insert(id).IgnoreError();  // Ids are valid keys.
-  if (set.size() != size) return true;
-  set.Erase(id);
-  return false;
-}
-
-bool IdCounts::Add(RowKey id) {
-  if (!ids_.Contains(id)) return Toggle(ids_, id);
-  for (RowSet& digit : digits_) {
-    if (Toggle(digit, id)) return false;
-  }
-  Toggle(digits_.emplace_back(), id);
-  return false;
-}
-
 RowSet IdCounts::Add(const RowSet& ids) {
   RowSet carry = ids & ids_;
   RowSet added = ids - carry;
@@ -33,17 +16,6 @@ RowSet IdCounts::Add(const RowSet& ids) {
   return added;
 }
 
-bool IdCounts::Remove(RowKey id) {
-  for (size_t lowest = 0; lowest < digits_.size(); ++lowest) {
-    if (!digits_[lowest].Contains(id)) continue;
-    for (size_t i = 0; i <= lowest; ++i) Toggle(digits_[i], id);
-    DropEmptyDigits();
-    return false;
-  }
-  ids_.Erase(id);
-  return true;
-}
-
 RowSet IdCounts::Remove(const RowSet& ids) {
   RowSet leaving = ids;
   for (const RowSet& digit : digits_) leaving -= digit;
@@ -53,7 +25,7 @@ RowSet IdCounts::Remove(const RowSet& ids) {
     digits_[i] ^= borrow;
     borrow &= digits_[i];
   }
-  DropEmptyDigits();
+  while (!digits_.empty() && digits_.back().empty()) digits_.pop_back();
   return leaving;
 }
 
@@ -74,10 +46,6 @@ size_t IdCounts::HeapBytes() const {
   size_t bytes = HeapBytesOf(ids_);
   for (const RowSet& digit : digits_) bytes += digit.MemoryBytes();
   return bytes;
-}
-
-void IdCounts::DropEmptyDigits() {
-  while (!digits_.empty() && digits_.back().empty()) digits_.pop_back();
 }
 
 }  // namespace tickset::bitmaps

@@ -7,7 +7,7 @@
 
 namespace tickset::bitmaps {
 
-// How many times each id has been added. The counts are binary, with one set for each digit, so
+// In how many of some sets each id is. The counts are binary, with one set for each digit, so
 // they compress as the ids do, and adding a whole set of ids is a few operations on sets.
 class IdCounts {
  public:
@@ -15,9 +15,7 @@ class IdCounts {
   const RowSet& ids() const { return ids_; }
 
   // These return the ids that are new to ids(), or that leave it. What is removed must be there.
-  bool Add(RowKey id);
   RowSet Add(const RowSet& ids);
-  bool Remove(RowKey id);
   RowSet Remove(const RowSet& ids);
 
   // The ids counted `most` times, where none is counted more.
@@ -26,15 +24,10 @@ class IdCounts {
   size_t HeapBytes() const;
 
  private:
-  void DropEmptyDigits();
-
   RowSet ids_;
   // Of each count less one, lowest first. An id that is never repeated is in none.
   std::vector<RowSet> digits_;
 };
-
-// Adds `id` if it is absent and removes it if not. Returns whether it was absent.
-bool Toggle(RowSet& set, RowKey id);
 
 inline size_t HeapBytesOf(const RowSet& set) { return set.MemoryBytes() - sizeof(set); }
 

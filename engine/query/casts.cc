@@ -167,6 +167,11 @@ Expression CastNumber(const Expression& value, const DataType& type) {
   }
   if (from.is_floating()) return RoundFloating(value, type);
   if (from.id != TypeId::kDecimal && type.is_integer()) return ArrowCast(value, type);
+  const DataType wide = AsDecimal(from);
+  if (from.id != TypeId::kBool && type.id == TypeId::kDecimal && type.scale >= wide.scale &&
+      type.precision - type.scale >= wide.precision - wide.scale) {
+    return ArrowCast(value, type);  // Nothing can round or overflow.
+  }
   return MapRows(type, {value}, [digits = type.scale - from.scale](const Row& in) -> Computed {
     return ShiftDecimal(WholeOf(in[0]), digits);
   });

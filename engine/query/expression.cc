@@ -110,11 +110,14 @@ class Frame {
   absl::flat_hash_map<const Operation*, Datum> known_;
 };
 
-Expression Make(const DataType& type, Operation operation) {
-  Expression expression{type};
+enum class Fails : uint8_t { kNever, kMaybe };
+
+Expression Make(const DataType& type, Fails fails, Operation operation) {
+  Expression expression{.type = type, .can_fail = fails == Fails::kMaybe};
   bool is_constant = !operation.arguments.empty();
   for (const Expression& argument : operation.arguments) {
     expression.height = std::max(expression.height, argument.height + 1);
+    expression.can_fail = expression.can_fail || argument.can_fail;
     is_constant = is_constant && argument.constant.has_value();
   }
   expression.operation = std::make_shared<const Operation>(std::move(operation));
@@ -123,7 +126,7 @@ Expression Make(const DataType& type, Operation operation) {
   return value.ok() ? Constant(type, *std::move(value)) : expression;
 }
 
-Expression KernelWith(const char* name, Options options, const DataType& type,
+Expression KernelWith(const char* name, Options options, Fails fails, const DataType& type,
                       const Expressions& arguments) {
   auto run = [name, options = std::move(options)](Frame& frame, const Expressions& in) -> Result {
     std::vector<Datum> cells;
@@ -132,7 +135,7 @@ Expression KernelWith(const char* name, Options options, const DataType& type,
     }
     return Call(name, cells, options.get());
   };
-  return Make(type, {std::move(run), arguments});
+  return Make(type, fails, {std::move(run), arguments});
 }
 
 Datum ToArray(const DataType& type, const Row& values) {
@@ -155,9 +158,12 @@ Result RunOnlyWhere(Frame& frame, const Expressions& arguments) {
   // Each row that is left out points at some row that is taken, so no position is null.
   ColumnBuffer taken_rows(TypeId::kUInt32);
   ColumnBuffer origins(TypeId::kUInt32);
-  for (uint32_t row = 0; row < mask.size(); ++row) {
-    origins.Append(static_cast<uint32_t>(std::min(taken_rows.size(), taken - 1)));
-    if (is_taken[row] != 0) taken_rows.Append(row);
+  uint32_t* rows = taken_rows.Extend<uint32_t>(taken);
+  uint32_t* origin = origins.Extend<uint32_t>(mask.size());
+  std::fill_n(origin, mask.size(), 0);
+  for (uint32_t row = 0, count = 0; count < taken; count += is_taken[row++]) {
+    origin[row] = count;
+    rows[count] = row;
   }
   Frame part(frame, MoveToArrow(TypeId::kUInt32, std::move(taken_rows)));
   TICKSET_ASSIGN_OR_RETURN(Datum cells, part.Evaluate(value));
@@ -243,18 +249,20 @@ Expression Input(const Field& column) {
   const auto run = [](Frame&, const Expressions&) -> Result {
     return absl::InvalidArgumentError("a constant is needed");
   };
-  return Make(column.type, {.run = run, .input = column});
+  return Make(column.type, Fails::kNever, {.run = run, .input = column});
 }
 
 Expression Constant(const DataType& type, Value value) {
   const Result scalar = FromArrow(ToArray(type, {value}).make_array()->GetScalar(0));
-  Expression expression = Make(type, {[scalar](Frame&, const Expressions&) { return scalar; }});
+  Expression expression = Make(type, Fails::kNever, {[scalar](Frame&, const Expressions&) { return scalar; }});
   expression.constant = std::move(value);
   return expression;
 }
 
 Expression Kernel(const char* name, const DataType& type, const Expressions& arguments) {
-  return KernelWith(name, nullptr, type, arguments);
+  const std::string_view function = name;
+  const bool can_fail = function.ends_with("_checked") || function.starts_with("utf8_") || function == "local_timestamp";
+  return KernelWith(name, nullptr, can_fail ? Fails::kMaybe : Fails::kNever, type, arguments);
 }
 
 Expression Reinterpret(const Expression& value, const DataType& type) {
@@ -269,45 +277,46 @@ Expression Reinterpret(const Expression& value, const DataType& type) {
     array->type = to;
     return Datum(std::move(array));
   };
-  return Make(type, {run, {value}});
+  return Make(type, Fails::kNever, {run, {value}});
 }
 
 Expression ArrowCast(const Expression& value, const DataType& type) {
   auto options = arrow::compute::CastOptions::Safe(ToArrowType(type));
+  const bool is_total = type.is_floating() || value.type.id == TypeId::kBool;
   options.allow_float_truncate = type.is_floating();
-  return KernelWith("cast", options.Copy(), type, {value});
+  return KernelWith("cast", options.Copy(), is_total ? Fails::kNever : Fails::kMaybe, type, {value});
 }
 
 Expression AssumeZone(const Expression& local_time, const std::string& zone) {
   using arrow::compute::AssumeTimezoneOptions;
   const AssumeTimezoneOptions options(zone, AssumeTimezoneOptions::AMBIGUOUS_LATEST,
                                       AssumeTimezoneOptions::NONEXISTENT_LATEST);
-  return KernelWith("assume_timezone", options.Copy(),
+  return KernelWith("assume_timezone", options.Copy(), Fails::kMaybe,
                     DataType::Timestamp(local_time.type.unit, zone), {local_time});
 }
 
 Expression IsOneOf(const Expression& value, const Row& values) {
-  return KernelWith("is_in", arrow::compute::SetLookupOptions(ToArray(value.type, values)).Copy(),
+  return KernelWith("is_in", arrow::compute::SetLookupOptions(ToArray(value.type, values)).Copy(), Fails::kNever,
                     TypeId::kBool, {value});
 }
 
 Expression MatchesPattern(const Expression& text, Pattern kind, const std::string& pattern) {
   const arrow::compute::MatchSubstringOptions options(pattern, kind == Pattern::kLikeInAnyCase);
   return KernelWith(kind == Pattern::kRegex ? "match_substring_regex" : "match_like",
-                    options.Copy(), TypeId::kBool, {text});
+                    options.Copy(), Fails::kMaybe, TypeId::kBool, {text});
 }
 
 Expression MapRows(const DataType& type, const Expressions& arguments, RowFunction function) {
   auto run = [type, function = std::move(function)](Frame& frame, const Expressions& in) {
     return RunRows(frame, in, type, function);
   };
-  return Make(type, {std::move(run), arguments});
+  return Make(type, Fails::kMaybe, {std::move(run), arguments});
 }
 
 Expression OnlyWhere(const Expression& mask, const Expression& value) {
-  if (value.height == 0) return value;  // A column or a constant cannot fail.
+  if (!value.can_fail) return value;  // Running it on all rows costs less than picking some.
   if (mask.constant) return *mask.constant == Value(Int128{1}) ? value : Constant(value.type, Null{});
-  return Make(value.type, {RunOnlyWhere, {mask, value}});
+  return Make(value.type, Fails::kNever, {RunOnlyWhere, {mask, value}});
 }
 
 Expression NullOnFailure(const Expression& operand, const Expression& value) {
@@ -317,7 +326,7 @@ Expression NullOnFailure(const Expression& operand, const Expression& value) {
     frame.AppendEachTo(in[1], out, [&](const absl::Status&) { out.AppendNull(); });
     return Datum(MoveToArrow(in[1].type, std::move(out)));
   };
-  return Make(value.type, {run, {operand, value}});
+  return Make(value.type, Fails::kNever, {run, {operand, value}});
 }
 
 absl::StatusOr<Value> EvaluateConstant(const Expression& expression) {

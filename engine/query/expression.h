@@ -29,6 +29,7 @@ struct Expression {
   Literal literal = Literal::kNone;
   // The longest chain of operations beneath this one, which evaluation recurses through.
   int height = 0;
+  bool can_fail = false;
 };
 
 using Expressions = std::vector<Expression>;
@@ -38,7 +39,8 @@ Expression Input(const Field& column);
 // `type` must be able to hold `value`.
 Expression Constant(const DataType& type, Value value);
 
-// The Arrow function `name`, which for these arguments must give `type`.
+// The Arrow function `name`, which for these arguments must give `type`. Only those that are
+// checked, decode UTF-8 or look up a zone may fail.
 Expression Kernel(const char* name, const DataType& type, const Expressions& arguments);
 
 // The same cells as another type of the same layout.
@@ -62,7 +64,7 @@ Expression MatchesPattern(const Expression& text, Pattern kind, const std::strin
 using RowFunction = std::function<absl::StatusOr<Value>(const Row& arguments)>;
 Expression MapRows(const DataType& type, const Expressions& arguments, RowFunction function);
 
-// `value` in the rows where `mask` is true, and anything in the others, on which it is not run.
+// `value` in the rows where `mask` is true, and anything in the others, in which it cannot fail.
 // `mask` has no nulls.
 Expression OnlyWhere(const Expression& mask, const Expression& value);
 

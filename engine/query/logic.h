@@ -1,5 +1,5 @@
 // Comparisons and choices in SQL's logic of three values. Operands that meet have one type, and
-// conditions are bools. Each operand after the first runs only on the rows that still need it.
+// conditions are bools. An operand after the first can fail only in the rows that still need it.
 #pragma once
 
 #include "tickset/engine/query/expression.h"

@@ -32,7 +32,7 @@ Bound KernelIn(const DataType& type, const char* kernel, Arguments in) {
 }
 
 // Arrow refuses decimal operands whose result might need over 38 digits, and DuckDB only values
-// that do. So decimals go row by row.
+// that do. So those go row by row.
 template <bool kIsSum>
 Computed AddDecimals(const Row& row) {
   Int128 result = 0;
@@ -53,11 +53,13 @@ Bound AddOrSubtract(Arguments in, int sign) {
   if (IsTime(in[0].type) || IsTime(in[1].type)) return AddToTime(in[0], sign, in[1]);
   TICKSET_ASSIGN_OR_RETURN(const DataType type, NumberType(in));
   if (type.id != TypeId::kDecimal) {
+    if (type.is_floating()) return KernelIn(type, sign > 0 ? "add" : "subtract", in);
     return KernelIn(type, sign > 0 ? "add_checked" : "subtract_checked", in);
   }
   TICKSET_ASSIGN_OR_RETURN(const Expressions cast, CastAll(in, type));
-  return MapRows(CappedDecimal(type.precision - type.scale + 1, type.scale), cast,
-                 sign > 0 ? AddDecimals<true> : AddDecimals<false>);
+  const DataType result = CappedDecimal(type.precision - type.scale + 1, type.scale);
+  if (result.precision > type.precision) return Kernel(sign > 0 ? "add" : "subtract", result, cast);
+  return MapRows(result, cast, sign > 0 ? AddDecimals<true> : AddDecimals<false>);
 }
 
 Bound Minus(Arguments in) {
@@ -175,7 +177,8 @@ ScalarFunction OfDoubles(const char* kernel, size_t arguments = 1,
 
 Bound Multiply(Arguments factors) {
   TICKSET_ASSIGN_OR_RETURN(const DataType type, NumberType(factors));
-  if (type.id != TypeId::kDecimal) return KernelIn(type, "multiply_checked", factors);
+  if (type.is_floating()) return KernelIn(type, "multiply", factors);
+  if (type.is_integer()) return KernelIn(type, "multiply_checked", factors);
   Expressions cast;
   for (const Expression& factor : factors) {
     TICKSET_ASSIGN_OR_RETURN(cast.emplace_back(),
@@ -187,7 +190,10 @@ Bound Multiply(Arguments factors) {
   if (scale > DataType::kMaxPrecision) {
     return absl::InvalidArgumentError("the product has over 38 decimal places: cast to DOUBLE");
   }
-  return MapRows(CappedDecimal(a.precision + b.precision - scale, scale), cast, MultiplyDecimals);
+  const int precision = a.precision + b.precision + 1;
+  const DataType result = CappedDecimal(precision - scale, scale);
+  if (precision > DataType::kMaxPrecision) return MapRows(result, cast, MultiplyDecimals);
+  return Kernel("multiply", result, {CastNumber(cast[0], a), CastNumber(cast[1], b)});
 }
 
 void AddNumberFunctions(ScalarFunctions& all) {

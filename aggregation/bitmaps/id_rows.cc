@@ -1,0 +1,71 @@
+#include "tickset/aggregation/bitmaps/id_rows.h"
+
+#include <string>
+
+namespace tickset::bitmaps {
+namespace {
+
+// Returns whether `id` is in the set afterwards.
+bool Toggle(roaring::Roaring64Map& set, uint64_t id) {
+  return set.addChecked(id) || !set.removeChecked(id);
+}
+
+}  // namespace
+
+bool IdRows::AddOnce(uint64_t id) {
+  const bool is_new = ids_.addChecked(id);
+  if (is_new) Toggle(toggled_, id);
+  return is_new;
+}
+
+bool IdRows::RemoveOnce(uint64_t id) {
+  const bool was_there = ids_.removeChecked(id);
+  if (was_there) Toggle(toggled_, id);
+  return was_there;
+}
+
+void IdRows::Clear() {
+  toggled_ ^= ids_;
+  ids_.clear();
+}
+
+std::optional<Bitmap> IdRows::At(Moment moment) const {
+  roaring::Roaring64Map previous;
+  if (moment == Moment::kPrevious) previous = ids_ ^ toggled_;
+  const roaring::Roaring64Map& ids = moment == Moment::kPrevious ? previous : ids_;
+  if (ids.isEmpty()) return std::nullopt;
+  std::string bytes(ids.getSizeInBytes(), '\0');
+  ids.write(bytes.data());
+  return Bitmap{*FromRoaring(bytes, RoaringWidth::k64)};
+}
+
+void CountedIdRows::Add(int64_t id) {
+  if (AddOnce(id)) return;
+  for (roaring::Roaring64Map& digit : digits_) {
+    if (Toggle(digit, id)) return;
+  }
+  Toggle(digits_.emplace_back(), id);
+}
+
+bool CountedIdRows::Remove(int64_t id) {
+  for (size_t lowest = 0; lowest < digits_.size(); ++lowest) {
+    if (!digits_[lowest].removeChecked(static_cast<uint64_t>(id))) continue;
+    for (size_t i = 0; i < lowest; ++i) Toggle(digits_[i], id);
+    while (!digits_.empty() && digits_.back().isEmpty()) digits_.pop_back();
+    return true;
+  }
+  return RemoveOnce(id);
+}
+
+void CountedIdRows::Clear() {
+  IdRows::Clear();
+  digits_.clear();
+}
+
+size_t CountedIdRows::HeapBytes() const {
+  size_t bytes = IdRows::HeapBytes();
+  for (const roaring::Roaring64Map& digit : digits_) bytes += sizeof(digit) + digit.getSizeInBytes();
+  return bytes;
+}
+
+}  // namespace tickset::bitmaps
