@@ -5,6 +5,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/aggregate_builder.h"
 #include "tickset/aggregation/bitmaps/bitmap_states.h"
 #include "tickset/aggregation/bitmaps/id_rows.h"
@@ -29,9 +30,9 @@ Input<int64_t> Ids(AggregateBuilder& builder, const DataType& type) {
           const Int128 id = cells.has_value(i) ? Int128{cells.as<Cell>()[i]} : 0;
           ids[i] = static_cast<int64_t>(id);
           if (id >= 0 && id <= greatest) continue;
-          out.SetError(i, absl::StrCat("a ", type.ToString(), " holds ids from 0 to ",
-                                       DescribeValue(from, greatest), ", not ",
-                                       DescribeValue(from, id)));
+          out.SetError(
+              i, absl::StrCat("a ", type.ToString(), " holds ids from 0 to ",
+                              DescribeValue(from, greatest), ", not ", DescribeValue(from, id)));
         }
       }
     });
@@ -84,9 +85,8 @@ absl::Status DefineUnion(AggregateBuilder& builder, TypeId type, Input<Cell> inp
   const auto define = [&](auto state) {
     return builder.JournaledResult(type, append, [](const auto& s) { return s.changed(); }, state);
   };
-  return builder.append_only()
-             ? define(builder.Accumulate<Growing>(input))
-             : define(builder.Accumulate<Counted>(input));
+  return builder.append_only() ? define(builder.Accumulate<Growing>(input))
+                               : define(builder.Accumulate<Counted>(input));
 }
 
 absl::Status DefineIntersection(AggregateBuilder& builder, TypeId type,
@@ -102,8 +102,9 @@ absl::Status DefineIntersection(AggregateBuilder& builder, TypeId type,
 AggregateFunction OfIds(TypeId type) {
   return {[type](AggregateBuilder& builder) {
     if (builder.type(0).is_integer()) {
-return DefineUnion<bitmaps::IdRows, bitmaps::CountedIdRows>(builder, type, Ids(builder, type));
-}
+      return DefineUnion<bitmaps::IdRows, bitmaps::CountedIdRows>(builder, type,
+                                                                  Ids(builder, type));
+    }
     return builder.WrongType(0, "integer ids (count_distinct counts values of any type)");
   }};
 }
@@ -124,7 +125,8 @@ AggregateFunction OfBitmaps(decltype(&DefineIntersection) define) {
 void AddBitmapFunctions(FunctionTable& functions) {
   functions["bitmap"] = OfIds(TypeId::kBitmap);
   functions["bitmap64"] = OfIds(TypeId::kBitmap64);
-  functions["bitmap_or"] = OfBitmaps(DefineUnion<Union<bitmaps::SeenIds>, Union<bitmaps::IdCounts>, std::string_view>);
+  functions["bitmap_or"] =
+      OfBitmaps(DefineUnion<Union<bitmaps::SeenIds>, Union<bitmaps::IdCounts>, std::string_view>);
   functions["bitmap_and"] = OfBitmaps(DefineIntersection);
 }
 

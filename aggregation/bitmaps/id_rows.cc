@@ -64,7 +64,8 @@ void CountedIdRows::Clear() {
 
 size_t CountedIdRows::HeapBytes() const {
   size_t bytes = IdRows::HeapBytes();
-  for (const roaring::Roaring64Map& digit : digits_) bytes += sizeof(digit) + digit.getSizeInBytes();
+  for (const roaring::Roaring64Map& digit : digits_)
+    bytes += sizeof(digit) + digit.getSizeInBytes();
   return bytes;
 }
 

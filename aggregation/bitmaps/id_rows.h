@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "roaring/roaring64map.hh"
+
 #include "tickset/aggregation/bitmaps/bitmap_states.h"
 
 namespace tickset::bitmaps {

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "arrow/c/abi.h"
+
 #include "tickset/aggregation/column/arrow_bridge.h"
 #include "tickset/engine/query/decimals.h"
 
@@ -14,9 +15,9 @@ namespace tickset::python {
 namespace {
 
 [[noreturn]] void Raise(PyObject* kind, std::string_view message) {
-  PyErr_SetObject(kind, nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message),
-                                                       "backslashreplace"))
-                            .ptr());
+  PyErr_SetObject(
+      kind, nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"))
+                .ptr());
   throw nb::python_error();
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/io/result_rows.h"
 #include "tickset/engine/query/conform.h"
@@ -31,8 +32,9 @@ absl::StatusOr<Batch> CopySorted(io::ResultRows& rows, size_t key_count, Positio
   for (const Field& field : rows.schema()) {
     ColumnBuffer borrowed(field.type);
     if (!positions.empty()) {
-      Gather(field.type, rows.views()[columns.size()], positions.size(),
-             [&](size_t i) { return positions[i]; }, borrowed);
+      Gather(
+          field.type, rows.views()[columns.size()], positions.size(),
+          [&](size_t i) { return positions[i]; }, borrowed);
     }
     columns.emplace_back(field.type).Append(borrowed.view());
   }
@@ -132,7 +134,8 @@ absl::StatusOr<LineOp> LiveTable::FindOp(std::string_view word) const {
 
 absl::StatusOr<std::vector<LineOp>> LiveTable::ReadOps(const Batch& batch,
                                                        const std::string& column) const {
-  TICKSET_ASSIGN_OR_RETURN(const auto words, query::ConformColumn(batch, {column, TypeId::kString}));
+  TICKSET_ASSIGN_OR_RETURN(const auto words,
+                           query::ConformColumn(batch, {column, TypeId::kString}));
   ColumnBuffer buffer(TypeId::kString);
   CopyCells(*words, RowSet::Flat(batch.size()), buffer);
   const ColumnView cells = buffer.view();

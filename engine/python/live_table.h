@@ -58,7 +58,8 @@ class LiveTable {
   // Whether a line with this op must have that column.
   bool Needs(LineOp op, size_t column) const { return op == LineOp::kPut || finds_row_[column]; }
 
-  // The table's columns, found by name in `batch`. Each line has the op in `op_column`, or else `op`.
+  // The table's columns, found by name in `batch`. Each line has the op in `op_column`, or else
+  // `op`.
   absl::StatusOr<Lines> ToLines(const Batch& batch, LineOp op,
                                 const std::optional<std::string>& op_column) const;
 

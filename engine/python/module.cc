@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/engine/python/conversions.h"
 #include "tickset/engine/python/live_table.h"
 #include "tickset/engine/query/names.h"
@@ -69,7 +70,8 @@ Lines FromDicts(const LiveTable& table, nb::handle rows, LineOp usual_op,
         op_column ? Checked(table.FindOp(nb::str(row[op_column->c_str()]).c_str())) : usual_op;
     lines.ops.push_back(op);
     for (size_t i = 0; i < schema.size(); ++i) {
-      const nb::object cell = table.Needs(op, i) ? nb::object(row[schema[i].name.c_str()]) : nb::none();
+      const nb::object cell =
+          table.Needs(op, i) ? nb::object(row[schema[i].name.c_str()]) : nb::none();
       AppendObject(schema[i], cell, columns[i]);
     }
   }
@@ -142,10 +144,12 @@ void BindTables(nb::module_& module) {
   nb::class_<View>(module, "View")
       .def("__len__", [](const View& view) { return view.result().rows().size(); })
       .def("schema", [](const View& view) { return ToDict(view.schema()); })
-      .def("rows",
-           [](const View& view, std::optional<size_t> limit) {
-             return Checked(WithoutGil([&] { return view.SortedRows(limit.value_or(SIZE_MAX)); }));
-           }, "limit"_a.none())
+      .def(
+          "rows",
+          [](const View& view, std::optional<size_t> limit) {
+            return Checked(WithoutGil([&] { return view.SortedRows(limit.value_or(SIZE_MAX)); }));
+          },
+          "limit"_a.none())
       .def("has_update", [](const View& view) { return !view.result().update().empty(); })
       .def("changes",
            [](const View& view) {
@@ -179,35 +183,46 @@ void BindTables(nb::module_& module) {
 void BindRowSets(nb::module_& module) {
   using Ranges = std::vector<std::pair<RowKey, RowKey>>;
   nb::class_<RowSet>(module, "RowSet", "An immutable, ordered set of integers below 2**63.")
-      .def("__init__",
-           [](RowSet* set, const nb::iterable& keys) {
-             new (set) RowSet(Checked(RowSet::FromKeys(nb::cast<std::vector<RowKey>>(nb::list(keys)))));
-           }, "keys"_a = nb::tuple())
-      .def_static("from_ranges",
-                  [](const Ranges& pairs) {
-                    std::vector<RowRange> ranges;
-                    for (const auto& [first, last] : pairs) ranges.push_back({first, last});
-                    return Checked(RowSet::FromRanges(ranges));
-                  }, "From (first, last) pairs, which include both ends.")
-      .def_static("from_roaring",
-                  [](const nb::bytes& data) { return Checked(FromRoaring({data.c_str(), data.size()})); },
-                  "From either portable Roaring format.")
-      .def("to_roaring",
-           [](const RowSet& set) {
-             const std::string data = Checked(ToRoaring(set, NarrowestRoaringWidth(set)));
-             return nb::bytes(data.data(), data.size());
-           }, "In the portable Roaring format, which is the 32-bit one if that holds the set.")
-      .def("ranges",
-           [](const RowSet& set) {
-             Ranges pairs;
-             for (const auto [first, last] : set.ranges()) pairs.emplace_back(first, last);
-             return pairs;
-           }, "The ascending (first, last) pairs, which never touch.")
+      .def(
+          "__init__",
+          [](RowSet* set, const nb::iterable& keys) {
+            new (set)
+                RowSet(Checked(RowSet::FromKeys(nb::cast<std::vector<RowKey>>(nb::list(keys)))));
+          },
+          "keys"_a = nb::tuple())
+      .def_static(
+          "from_ranges",
+          [](const Ranges& pairs) {
+            std::vector<RowRange> ranges;
+            for (const auto& [first, last] : pairs) ranges.push_back({first, last});
+            return Checked(RowSet::FromRanges(ranges));
+          },
+          "From (first, last) pairs, which include both ends.")
+      .def_static(
+          "from_roaring",
+          [](const nb::bytes& data) { return Checked(FromRoaring({data.c_str(), data.size()})); },
+          "From either portable Roaring format.")
+      .def(
+          "to_roaring",
+          [](const RowSet& set) {
+            const std::string data = Checked(ToRoaring(set, NarrowestRoaringWidth(set)));
+            return nb::bytes(data.data(), data.size());
+          },
+          "In the portable Roaring format, which is the 32-bit one if that holds the set.")
+      .def(
+          "ranges",
+          [](const RowSet& set) {
+            Ranges pairs;
+            for (const auto [first, last] : set.ranges()) pairs.emplace_back(first, last);
+            return pairs;
+          },
+          "The ascending (first, last) pairs, which never touch.")
       .def("__len__", &RowSet::size)
       .def("__contains__", &RowSet::Contains)
       .def("__iter__",
            [](const RowSet& set) {
-             return nb::make_iterator<nb::rv_policy::copy>(nb::type<RowSet>(), "Keys", set.keys().begin(), set.keys().end());
+             return nb::make_iterator<nb::rv_policy::copy>(nb::type<RowSet>(), "Keys",
+                                                           set.keys().begin(), set.keys().end());
            })
       .def("__repr__", [](const RowSet& set) { return "RowSet(" + set.ToString() + ")"; })
       .def(nb::self == nb::self)  // NOLINT(misc-redundant-expression)
@@ -221,11 +236,14 @@ void BindRowSets(nb::module_& module) {
                       "Builds a RowSet of keys in any order. Those from max_key on are ignored.")
       .def(nb::init<uint32_t>(), "max_key"_a)
       .def("add_key", &Builder::AddKey, "key"_a)
-      .def("add_keys", [](Builder& marks, const std::vector<uint32_t>& keys) { marks.AddKeys(keys); },
-           "keys"_a)
+      .def(
+          "add_keys",
+          [](Builder& marks, const std::vector<uint32_t>& keys) { marks.AddKeys(keys); }, "keys"_a)
       .def("add_range", &Builder::AddRange, "first"_a, "last"_a)
-      .def("build", [](Builder& marks, const RowSet& excluded) { return Checked(marks.Build(excluded)); },
-           "excluded"_a = RowSet(), "The keys added since the last reset. It works once for each.")
+      .def(
+          "build",
+          [](Builder& marks, const RowSet& excluded) { return Checked(marks.Build(excluded)); },
+          "excluded"_a = RowSet(), "The keys added since the last reset. It works once for each.")
       .def("reset", &Builder::Reset, "max_key"_a);
 }
 

@@ -1,10 +1,12 @@
 // Cells to and from the arrays that Arrow's kernels take. This runs for every chunk of every
-// expression, so unlike the C data interface it builds no schema and copies no numbers on the way in.
+// expression, so unlike the C data interface it builds no schema and copies no numbers on the way
+// in.
 #pragma once
 
 #include <memory>
 
 #include "arrow/type_fwd.h"
+
 #include "tickset/aggregation/column/column_buffer.h"
 
 namespace tickset::query {

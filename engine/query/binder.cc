@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/casts.h"
 #include "tickset/engine/query/decimals.h"

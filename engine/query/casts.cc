@@ -9,6 +9,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "spdlog/fmt/fmt.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/decimals.h"
 #include "tickset/engine/query/times.h"
@@ -182,9 +183,8 @@ absl::StatusOr<Expression> Cast(const Expression& value, const DataType& type) {
   TICKSET_ASSIGN_OR_RETURN(Expression cast, value.type == type ? value : Convert(value, type));
   cast.literal = Literal::kNone;
   if (value.literal == Literal::kNone || cast.constant) return cast;
-  return absl::InvalidArgumentError(absl::StrCat("cannot convert ",
-                                                 DescribeValue(value.type, *value.constant), " to ",
-                                                 type.ToString()));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "cannot convert ", DescribeValue(value.type, *value.constant), " to ", type.ToString()));
 }
 
 absl::StatusOr<DataType> CommonType(const Expressions& values) {

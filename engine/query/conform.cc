@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/casts.h"
 #include "tickset/engine/query/logic.h"
@@ -18,7 +19,8 @@ absl::StatusOr<Expression> CastExactly(const Field& given, const DataType& type)
   const DataType& from = given.type;
   const Expression value = Input(given);
   if (from.is_bytes() && type.is_bytes()) return Cast(value, type);
-  const bool are_like_times = IsTime(from) && IsTime(type) && from.zone.empty() == type.zone.empty();
+  const bool are_like_times =
+      IsTime(from) && IsTime(type) && from.zone.empty() == type.zone.empty();
   if (!are_like_times && !(from.is_numeric() && type.is_numeric())) {
     return absl::InvalidArgumentError(absl::StrCat("column ", Quote(given.name), " is ",
                                                    from.ToString(), ", not ", type.ToString()));

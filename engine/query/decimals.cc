@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+
 #include "tickset/aggregation/column/value.h"
 
 namespace tickset::query {
@@ -59,7 +60,9 @@ absl::StatusOr<Int128> ParseDecimal(std::string_view text, int scale) {
 
   // The digits of the result are the first `kept`, padded with zeros. The next one rounds.
   const int64_t kept = std::ssize(parts.first) + exponent + scale;
-  const auto digit = [&](int64_t i) { return i >= 0 && i < std::ssize(digits) ? digits[i] - '0' : 0; };
+  const auto digit = [&](int64_t i) {
+    return i >= 0 && i < std::ssize(digits) ? digits[i] - '0' : 0;
+  };
   Int128 value = 0;
   for (int64_t i = 0; i < kept && (value != 0 || i < std::ssize(digits)); ++i) {
     if (value >= PowerOfTen(DataType::kMaxPrecision - 1)) return Overflow();
@@ -74,7 +77,8 @@ double DecimalToDouble(Int128 value, int scale) {
   constexpr Int128 kLargestExact = Int128{1} << 53;
   constexpr int kLargestExactPower = 22;
   if (-kLargestExact <= value && value <= kLargestExact && scale <= kLargestExactPower) {
-    return static_cast<double>(static_cast<int64_t>(value)) / static_cast<double>(PowerOfTen(scale));
+    return static_cast<double>(static_cast<int64_t>(value)) /
+           static_cast<double>(PowerOfTen(scale));
   }
   const std::string digits = DescribeValue(DataType::Decimal(DataType::kMaxPrecision, 0), value);
   return std::strtod(absl::StrCat(digits, "e-", scale).c_str(), nullptr);

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/column/data_type.h"
 
 namespace tickset::query {

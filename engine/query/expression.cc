@@ -12,6 +12,7 @@
 #include "arrow/compute/cast.h"
 #include "arrow/compute/exec.h"
 #include "arrow/compute/initialize.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/arrow_cells.h"
 
@@ -74,7 +75,8 @@ class Frame {
   absl::Status AppendTo(const Expression& expression, ColumnBuffer& out) {
     TICKSET_ASSIGN_OR_RETURN(Datum cells, Evaluate(expression));
     if (cells.is_scalar()) {
-      TICKSET_ASSIGN_OR_RETURN(cells, FromArrow(arrow::MakeArrayFromScalar(*cells.scalar(), size_)));
+      TICKSET_ASSIGN_OR_RETURN(cells,
+                               FromArrow(arrow::MakeArrayFromScalar(*cells.scalar(), size_)));
     }
     AppendFromArrow(expression.type, *cells.array(), out);
     return absl::OkStatus();
@@ -254,14 +256,16 @@ Expression Input(const Field& column) {
 
 Expression Constant(const DataType& type, Value value) {
   const Result scalar = FromArrow(ToArray(type, {value}).make_array()->GetScalar(0));
-  Expression expression = Make(type, Fails::kNever, {[scalar](Frame&, const Expressions&) { return scalar; }});
+  Expression expression =
+      Make(type, Fails::kNever, {[scalar](Frame&, const Expressions&) { return scalar; }});
   expression.constant = std::move(value);
   return expression;
 }
 
 Expression Kernel(const char* name, const DataType& type, const Expressions& arguments) {
   const std::string_view function = name;
-  const bool can_fail = function.ends_with("_checked") || function.starts_with("utf8_") || function == "local_timestamp";
+  const bool can_fail = function.ends_with("_checked") || function.starts_with("utf8_") ||
+                        function == "local_timestamp";
   return KernelWith(name, nullptr, can_fail ? Fails::kMaybe : Fails::kNever, type, arguments);
 }
 
@@ -284,7 +288,8 @@ Expression ArrowCast(const Expression& value, const DataType& type) {
   auto options = arrow::compute::CastOptions::Safe(ToArrowType(type));
   const bool is_total = type.is_floating() || value.type.id == TypeId::kBool;
   options.allow_float_truncate = type.is_floating();
-  return KernelWith("cast", options.Copy(), is_total ? Fails::kNever : Fails::kMaybe, type, {value});
+  return KernelWith("cast", options.Copy(), is_total ? Fails::kNever : Fails::kMaybe, type,
+                    {value});
 }
 
 Expression AssumeZone(const Expression& local_time, const std::string& zone) {
@@ -296,8 +301,8 @@ Expression AssumeZone(const Expression& local_time, const std::string& zone) {
 }
 
 Expression IsOneOf(const Expression& value, const Row& values) {
-  return KernelWith("is_in", arrow::compute::SetLookupOptions(ToArray(value.type, values)).Copy(), Fails::kNever,
-                    TypeId::kBool, {value});
+  return KernelWith("is_in", arrow::compute::SetLookupOptions(ToArray(value.type, values)).Copy(),
+                    Fails::kNever, TypeId::kBool, {value});
 }
 
 Expression MatchesPattern(const Expression& text, Pattern kind, const std::string& pattern) {
@@ -315,7 +320,8 @@ Expression MapRows(const DataType& type, const Expressions& arguments, RowFuncti
 
 Expression OnlyWhere(const Expression& mask, const Expression& value) {
   if (!value.can_fail) return value;  // Running it on all rows costs less than picking some.
-  if (mask.constant) return *mask.constant == Value(Int128{1}) ? value : Constant(value.type, Null{});
+  if (mask.constant)
+    return *mask.constant == Value(Int128{1}) ? value : Constant(value.type, Null{});
   return Make(value.type, Fails::kNever, {RunOnlyWhere, {mask, value}});
 }
 

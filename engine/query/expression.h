@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/engine/graph.h"
 
 namespace tickset::query {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/casts.h"
 #include "tickset/engine/query/logic.h"

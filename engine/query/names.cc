@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/tokens.h"
 

@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+
 #include "tickset/aggregation/column/data_type.h"
 
 namespace tickset {

@@ -130,7 +130,8 @@ Value RoundReal(double value, int digits) {
 Bound Round(Arguments in) {
   TICKSET_ASSIGN_OR_RETURN(DataType type, NumberType({in[0]}));
   if (type.is_integer()) {  // An unsigned one widens.
-    TICKSET_ASSIGN_OR_RETURN(type, CommonType({Constant(type, Null{}), Constant(TypeId::kInt8, Null{})}));
+    TICKSET_ASSIGN_OR_RETURN(type,
+                             CommonType({Constant(type, Null{}), Constant(TypeId::kInt8, Null{})}));
   }
   const Value places = in.size() == 1 ? Int128{0} : in[1].constant.value_or(Null{});
   if ((in.size() == 2 && !in[1].type.is_integer()) || std::holds_alternative<Null>(places)) {
@@ -138,11 +139,13 @@ Bound Round(Arguments in) {
   }
   const int digits = static_cast<int>(std::clamp<Int128>(WholeOf(places), -1000, 1000));
   if (type.is_floating()) {
-    return MapRows(type, {in[0]}, [=](const Row& row) { return RoundReal(RealOf(row[0]), digits); });
+    return MapRows(type, {in[0]},
+                   [=](const Row& row) { return RoundReal(RealOf(row[0]), digits); });
   }
   if (digits >= type.scale) return Cast(in[0], type);
   const int scale = std::max(digits, 0);
-  const DataType result = type.is_integer() ? type : CappedDecimal(type.precision - scale + 1, scale);
+  const DataType result =
+      type.is_integer() ? type : CappedDecimal(type.precision - scale + 1, scale);
   return MapRows(result, {in[0]}, [=](const Row& row) -> Computed {
     TICKSET_ASSIGN_OR_RETURN(const Int128 kept, ShiftDecimal(WholeOf(row[0]), digits - type.scale));
     return ShiftDecimal(kept, scale - digits);

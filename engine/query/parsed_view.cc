@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/bitmaps/bitmap_functions.h"
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/binder.h"
@@ -14,9 +15,14 @@ namespace {
 
 // What other databases call some of the aggregates.
 constexpr std::pair<std::string_view, std::string_view> kAliases[] = {
-    {"mean", "avg"},           {"stddev", "std"},   {"stddev_samp", "std"},
-    {"stddev_pop", "std_pop"}, {"variance", "var"}, {"var_samp", "var"},
-    {"quantile_cont", "quantile"}, {"weighted_avg", "wavg"},
+    {"mean", "avg"},
+    {"stddev", "std"},
+    {"stddev_samp", "std"},
+    {"stddev_pop", "std_pop"},
+    {"variance", "var"},
+    {"var_samp", "var"},
+    {"quantile_cont", "quantile"},
+    {"weighted_avg", "wavg"},
 };
 
 absl::Status UnknownFunction(const std::string& name, bool may_aggregate) {

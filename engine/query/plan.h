@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+
 #include "tickset/engine/graph.h"
 
 namespace tickset {

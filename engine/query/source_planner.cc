@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/binder.h"
 #include "tickset/engine/query/casts.h"

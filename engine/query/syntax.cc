@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/names.h"
 #include "tickset/engine/query/tokens.h"
@@ -18,7 +19,21 @@ namespace {
 using Kind = Syntax::Kind;
 
 // How tightly operators bind, as in DuckDB.
-enum Level { kAny, kOr, kAnd, kNot, kIs, kCompare, kIn, kConcat, kAdd, kTimes, kPower, kSign, kCast };
+enum Level {
+  kAny,
+  kOr,
+  kAnd,
+  kNot,
+  kIs,
+  kCompare,
+  kIn,
+  kConcat,
+  kAdd,
+  kTimes,
+  kPower,
+  kSign,
+  kCast
+};
 
 struct Infix {
   std::string_view spelling;
@@ -100,7 +115,7 @@ class Parser {
   // Completes a call whose arguments have all been read.
   void Finish(Syntax& call, size_t first) {
     const bool is_chain = call.name.starts_with("CASE") || call.name == "coalesce" ||
- call.name == "least" || call.name == "greatest";
+                          call.name == "least" || call.name == "greatest";
     for (const Syntax& argument : call.arguments) {
       call.depth = std::max(call.depth, argument.depth + 1);
     }
@@ -221,8 +236,8 @@ class Parser {
     Syntax syntax{Kind::kCall, absl::AsciiStrToLower(word.text)};
     if (word.Is("NULL")) return {Kind::kNull};
     if (word.Is("TRUE") || word.Is("FALSE")) return {Kind::kBool, syntax.name};
-    if (word.Is("INTERVAL") && (Peek().kind == Token::Kind::kString ||
-                                Peek().kind == Token::Kind::kNumber)) {
+    if (word.Is("INTERVAL") &&
+        (Peek().kind == Token::Kind::kString || Peek().kind == Token::Kind::kNumber)) {
       return Interval();
     }
     if (word.Is("CASE")) {

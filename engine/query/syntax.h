@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/column/data_type.h"
 
 namespace tickset::query {

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/civil_time.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/casts.h"
 #include "tickset/engine/query/functions.h"
@@ -79,8 +80,7 @@ Bound InZone(Arguments in) {
 
 Bound Part(const char* kernel, const Expression& argument) {
   TICKSET_ASSIGN_OR_RETURN(const Expression time, AsTime(argument));
-  return Kernel(kernel, TypeId::kInt64,
-                {CastTime(time, DataType::Timestamp(TimeUnit::kSecond))});
+  return Kernel(kernel, TypeId::kInt64, {CastTime(time, DataType::Timestamp(TimeUnit::kSecond))});
 }
 
 // Sunday is 0, where Arrow starts on Monday.

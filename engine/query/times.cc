@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "absl/time/civil_time.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/casts.h"
 #include "tickset/engine/query/decimals.h"
@@ -142,7 +143,8 @@ Expression AddMonths(const Expression& date, int64_t months) {
 // A type for `time` that is fine enough to count `span` in.
 DataType TypeForSpan(const DataType& time, const TimeSpan& span) {
   if (span.In(time).ok()) return time;
-  return DataType::Timestamp(span.count % 1000 == 0 ? TimeUnit::kMicro : TimeUnit::kNano, time.zone);
+  return DataType::Timestamp(span.count % 1000 == 0 ? TimeUnit::kMicro : TimeUnit::kNano,
+                             time.zone);
 }
 
 }  // namespace
@@ -186,7 +188,7 @@ Expression CastTime(const Expression& time, const DataType& type) {
 Expression RoundTime(const Expression& time, const DataType& type) {
   const int digits = 3 * (static_cast<int>(type.unit) - static_cast<int>(time.type.unit));
   if (time.type.id == TypeId::kDate || type.id == TypeId::kDate || digits >= 0 ||
- type.unit == TimeUnit::kMicro) {
+      type.unit == TimeUnit::kMicro) {
     return CastTime(time, type);
   }
   const auto round = [digits](const Row& in) { return ShiftDecimal(WholeOf(in[0]), digits); };
@@ -208,7 +210,9 @@ Expression ParseTime(const Expression& text, const DataType& type) {
   // Arrow wants an offset in every row or in none, and refuses digits finer than the unit.
   const Expression trimmed = Kernel("ascii_trim_whitespace", TypeId::kString, {text});
   const DataType fine = DataType::Timestamp(std::max(type.unit, TimeUnit::kMicro), type.zone);
-  const auto has = [&](const char* regex) { return MatchesPattern(trimmed, Pattern::kRegex, regex); };
+  const auto has = [&](const char* regex) {
+    return MatchesPattern(trimmed, Pattern::kRegex, regex);
+  };
   const auto read = [&](TimeUnit unit) {
     return Choose(has("[ T].*[-+Z]"),
                   CastTime(ArrowCast(trimmed, DataType::Timestamp(unit, "UTC")), fine),

@@ -4,6 +4,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+
 #include "tickset/aggregation/column/value.h"
 #include "tickset/aggregation/status_macros.h"
 

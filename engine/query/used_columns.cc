@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/functions.h"
 #include "tickset/engine/query/names.h"
@@ -16,51 +17,68 @@ bool IsAnyOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-// How `call` uses a column that is directly one of its arguments.
-UsedColumn UseBy(const Syntax& call) {
-  UsedColumn use{.is_read = true};
-  if (call.kind != Syntax::Kind::kCall) return use;
-  use.is_key = IsAnyOf(call.name, {"count_distinct", "distinct", "unique"});
+bool NeedsNumbers(const Syntax& call) {
+  if (call.kind != Syntax::Kind::kCall) return false;
   if (IsAggregate(call)) {
-    use.needs_number = IsAnyOf(call.name, {"sum", "abs_sum", "avg", "var", "std", "var_pop",
-                                           "std_pop", "wsum", "wavg", "approx_quantile"});
-  } else if (IsAnyOf(call.name, {"<", "<=", ">", ">=", "BETWEEN"})) {
-    use.needs_number = std::any_of(call.arguments.begin(), call.arguments.end(),
-                                   [](const Syntax& s) { return s.kind == Syntax::Kind::kNumber; });
-  } else {
-    use.needs_number = AllScalarFunctions().at(call.name).takes_only_numbers;
+    return IsAnyOf(call.name, {"sum", "abs_sum", "avg", "var", "std", "var_pop", "std_pop", "wsum",
+                               "wavg", "approx_quantile"});
   }
-  return use;
+  if (IsAnyOf(call.name, {"<", "<=", ">", ">=", "BETWEEN"})) {
+    return std::any_of(call.arguments.begin(), call.arguments.end(),
+                       [](const Syntax& other) { return other.kind == Syntax::Kind::kNumber; });
+  }
+  return AllScalarFunctions().at(call.name).takes_only_numbers;
+}
+
+// Whether the result of `call` may be its argument `i` as it is spelled.
+bool PassesOn(const Syntax& call, size_t i) {
+  if (call.kind == Syntax::Kind::kCast) return call.type.id == TypeId::kString;
+  const bool is_last = i + 1 == call.arguments.size();
+  if (IsAnyOf(call.name, {"CASE WHEN", "if"})) return i % 2 == 1 || is_last;
+  if (call.name == "CASE") return (i > 0 && i % 2 == 0) || is_last;
+  return IsAnyOf(call.name, {"coalesce", "nullif", "||"});
 }
 
 // Resolves names as a Scope will, but with no types.
 class UseFinder {
  public:
-  explicit UseFinder(absl::Span<const std::string> names)
-      : names_(names.begin(), names.end()) {}
+  // The positions of the input columns whose cells an expression may give unchanged.
+  using Origins = std::set<size_t>;
 
-  void Define(const std::string& name) {
-    if (std::find(names_.begin(), names_.end(), name) == names_.end()) names_.push_back(name);
-    defined_.insert(name);
-  }
+  explicit UseFinder(absl::Span<const std::string> names) : names_(names.begin(), names.end()) {}
 
-  absl::Status Use(const std::string& name, const UsedColumn& use) {
-    TICKSET_ASSIGN_OR_RETURN(const size_t position, MatchName(names_, name));
-    if (defined_.contains(names_[position])) return absl::OkStatus();
-    UsedColumn& used = used_[position];
-    used = {position, used.is_id || use.is_id, used.is_key || use.is_key,
-            used.is_read || use.is_read, used.needs_number || use.needs_number};
+  absl::Status Define(const NamedSyntax& definition) {
+    TICKSET_ASSIGN_OR_RETURN(Origins origins, Read(definition.syntax));
+    if (std::ranges::count(names_, definition.name) == 0) names_.push_back(definition.name);
+    definitions_[definition.name] = std::move(origins);
     return absl::OkStatus();
   }
 
-  absl::Status UseAll(const Syntax& syntax, const UsedColumn& use = {.is_read = true}) {
-    if (syntax.kind == Syntax::Kind::kColumn) return Use(syntax.name, use);
-    if (syntax.arguments.empty()) return absl::OkStatus();
-    const UsedColumn inner = UseBy(syntax);
-    for (const Syntax& argument : syntax.arguments) {
-      TICKSET_RETURN_IF_ERROR(UseAll(argument, inner));
+  absl::Status Use(const std::string& name, bool UsedColumn::* use) {
+    TICKSET_ASSIGN_OR_RETURN(const Origins origins, Find(name));
+    Mark(origins, use);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Origins> Read(const Syntax& syntax) {
+    Origins origins;
+    if (syntax.kind == Syntax::Kind::kColumn) {
+      TICKSET_ASSIGN_OR_RETURN(origins, Find(syntax.name));
+      Mark(origins, &UsedColumn::is_read);
     }
-    return absl::OkStatus();
+    const bool needs_numbers = NeedsNumbers(syntax);
+    for (size_t i = 0; i < syntax.arguments.size(); ++i) {
+      const Syntax& argument = syntax.arguments[i];
+      TICKSET_ASSIGN_OR_RETURN(Origins inner, Read(argument));
+      if (needs_numbers && argument.kind == Syntax::Kind::kColumn && !IsDefined(argument.name)) {
+        Mark(inner, &UsedColumn::needs_number);
+      }
+      if (IsAnyOf(syntax.name, {"count_distinct", "distinct", "unique"})) {
+        Mark(inner, &UsedColumn::is_key);
+      }
+      if (PassesOn(syntax, i)) origins.merge(inner);
+    }
+    return origins;
   }
 
   std::vector<UsedColumn> Result() const {
@@ -71,8 +89,24 @@ class UseFinder {
   }
 
  private:
+  absl::StatusOr<Origins> Find(const std::string& name) const {
+    TICKSET_ASSIGN_OR_RETURN(const size_t position, MatchName(names_, name));
+    const auto definition = definitions_.find(names_[position]);
+    return definition == definitions_.end() ? Origins{position} : definition->second;
+  }
+
+  bool IsDefined(const std::string& name) const {
+    return definitions_.contains(names_[*MatchName(names_, name)]);
+  }
+
+  void Mark(const Origins& origins, bool UsedColumn::* use) {
+    for (const size_t position : origins) {
+      used_.try_emplace(position, UsedColumn{position}).first->second.*use = true;
+    }
+  }
+
   std::vector<std::string> names_;
-  std::set<std::string> defined_;
+  std::map<std::string, Origins> definitions_;
   std::map<size_t, UsedColumn> used_;
 };
 
@@ -82,22 +116,24 @@ absl::StatusOr<std::vector<UsedColumn>> FindUsedColumns(const ParsedSource& sour
                                                         const ParsedView& view,
                                                         absl::Span<const std::string> names) {
   UseFinder finder(names);
-  for (const std::string& id : source.id) TICKSET_RETURN_IF_ERROR(finder.Use(id, {.is_id = true}));
-  for (const NamedSyntax& definition : view.with) {
-    TICKSET_RETURN_IF_ERROR(finder.UseAll(definition.syntax));
-    finder.Define(definition.name);
+  for (const std::string& id : source.id) {
+    TICKSET_RETURN_IF_ERROR(finder.Use(id, &UsedColumn::is_id));
   }
-  if (source.last_span) TICKSET_RETURN_IF_ERROR(finder.Use(source.time, {.is_read = true}));
-  if (view.where) TICKSET_RETURN_IF_ERROR(finder.UseAll(*view.where));
+  for (const NamedSyntax& definition : view.with)
+    TICKSET_RETURN_IF_ERROR(finder.Define(definition));
+  if (source.last_span) TICKSET_RETURN_IF_ERROR(finder.Use(source.time, &UsedColumn::is_read));
+  if (view.where) TICKSET_RETURN_IF_ERROR(finder.Read(*view.where).status());
   for (const std::string& key : view.by) {
-    const absl::Status status = finder.Use(key, {.is_key = true});
+    const absl::Status status = finder.Use(key, &UsedColumn::is_key);
     if (absl::IsNotFound(status) && key.ends_with(')')) {
       return absl::NotFoundError(absl::StrCat(
           status.message(), " (to group by an expression, first name it as a computed column)"));
     }
     TICKSET_RETURN_IF_ERROR(status);
   }
-  for (const Syntax* call : view.AggregateCalls()) TICKSET_RETURN_IF_ERROR(finder.UseAll(*call));
+  for (const Syntax* call : view.AggregateCalls()) {
+    TICKSET_RETURN_IF_ERROR(finder.Read(*call).status());
+  }
   return finder.Result();
 }
 

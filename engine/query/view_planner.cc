@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 #include "tickset/engine/query/binder.h"
 #include "tickset/engine/query/casts.h"
@@ -97,7 +98,8 @@ class ViewPlanner {
 
   absl::Status AddKey(const Scope::Entry& key) {
     const bool hides_column = !key.is_column && FindColumn(table_->schema(), key.name).ok();
-    const std::string& name = spec().keys.emplace_back(hides_column ? HelperName(key.name) : key.name);
+    const std::string& name =
+        spec().keys.emplace_back(hides_column ? HelperName(key.name) : key.name);
     if (key.is_column) return absl::OkStatus();
     argument_columns_[{Syntax::Kind::kColumn, key.name}] = name;
     return AddColumn(name, key.value, DefinitionOf(key.name));
@@ -129,7 +131,8 @@ class ViewPlanner {
       const Value number = CastNumber(value, TypeId::kDouble).constant.value_or(Null{});
       if (std::holds_alternative<double>(number)) return RealOf(number);
     }
-    return InText(call.text, absl::InvalidArgumentError("the last argument must be a constant number"));
+    return InText(call.text,
+                  absl::InvalidArgumentError("the last argument must be a constant number"));
   }
 
   absl::Status AddAggregate(const Syntax& call) {

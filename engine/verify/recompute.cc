@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+
 #include "tickset/aggregation/status_macros.h"
 
 namespace tickset::verify {

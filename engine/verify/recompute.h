@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+
 #include "tickset/aggregation/group_by.h"
 #include "tickset/engine/verify/plain_aggregates.h"
 #include "tickset/engine/verify/value_order.h"

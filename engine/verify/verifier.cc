@@ -74,9 +74,8 @@ absl::Status Verifier::Check(const TickingTable& group_by, const TickingTable& r
   if (pipeline_.group_by.keep_empty_groups) {
     for (const Row& group : groups) kept_keys.push_back(KeyOf(group, key_count));
   }
-  TICKSET_ASSIGN_OR_RETURN(
-      ExpectedGroups expected,
-      Recompute(shape, pipeline_.group_by, rows, kept_keys, pipeline_.aggregates));
+  TICKSET_ASSIGN_OR_RETURN(ExpectedGroups expected, Recompute(shape, pipeline_.group_by, rows,
+                                                              kept_keys, pipeline_.aggregates));
   TICKSET_RETURN_IF_ERROR(Compare(group_by.schema(), key_count, expected, groups));
   if (pipeline_.after_grouping.empty()) return absl::OkStatus();
 

@@ -9,7 +9,6 @@ import duckdb
 import pyarrow as pa
 import pyroaring
 import pytest
-
 import tickset
 
 ROOT = Path(__file__).parents[3]
@@ -133,7 +132,11 @@ def test_a_cell_in_error_raises_until_its_row_leaves():
 def test_bags_and_windows():
     schema = {"t": "TIMESTAMP", "x": "INT"}
     data = [{"t": datetime(2020, 1, 1, 0, minute), "x": minute} for minute in (1, 2, 9, 9)]
-    for options, total in [({"bag": True}, 21), ({"last": 3}, 20), ({"last": "5m", "time": "t"}, 18)]:
+    for options, total in [
+        ({"bag": True}, 21),
+        ({"last": 3}, 20),
+        ({"last": "5m", "time": "t"}, 18),
+    ]:
         table = tickset.Table(schema, **options)
         view = table.group_by(agg="s=sum(x)")
         table.tick(data)

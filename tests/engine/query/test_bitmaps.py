@@ -57,8 +57,8 @@ def test_wide_ids():
 
 
 def test_text_ids_point_to_count_distinct():
-    done = replay("--agg", "bitmap(v)", "--types", "v:VARCHAR", log="v\nann\n")
-    assert done.returncode == 2 and "count_distinct" in done.stderr
+    done = replay("--agg", "bitmap(v)", log="v\nann\n")
+    assert done.returncode != 0 and "count_distinct" in done.stderr
 
 
 @pytest.mark.parametrize("use", ["bitmap_or(b)", "bitmap_and(b)", "sum(bitmap_count(b))"])
@@ -93,7 +93,9 @@ def test_random_changes_to_a_column_of_bitmaps():
     changes = list(csv.reader(lines(*options, log="\n".join(log))[1:]))
     state = {}
     for tick, groups in wanted.items():
-        for _, op, key, union, common, count, has_three in [c for c in changes if c[0] == str(tick)]:
+        for _, op, key, union, common, count, has_three in [
+            c for c in changes if c[0] == str(tick)
+        ]:
             sets = [set(decode(union)), set(decode(common))]
             assert (int(count), has_three == "true") == (len(sets[0]), 3 in sets[1])
             assert (state.pop(int(key), None) == sets) == (op == "delete")

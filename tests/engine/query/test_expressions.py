@@ -131,7 +131,13 @@ class Table:
         path = self.folder / f"{name}.parquet"
         aggregates = [f"e{number}=first({text})" for number, text in expressions.items()]
         lines(
-            self.folder / "rows.parquet", "--by", "id", *each("--agg", aggregates), *more, "-o", path
+            self.folder / "rows.parquet",
+            "--by",
+            "id",
+            *each("--agg", aggregates),
+            *more,
+            "-o",
+            path,
         )
         return path
 

@@ -39,8 +39,17 @@ def test_queries(arguments, rows):
     assert run(arguments)[1:] == rows
 
 
+@pytest.mark.parametrize("key", ["v", "coalesce(v, '')", "CASE WHEN n > 0 THEN v END", "'v' || v"])
+def test_a_key_keeps_its_spelling_through_an_expression(key):
+    log = "v,n\n1.10,1\n1.1,1\n"
+    assert len(lines("--with", f"k={key}", "--by", "k", log=log)[1:]) == 2
+    assert lines("--agg", f"n=count_distinct({key})", log=log)[1:] == ["2"]
+
+
 def test_result_names():
-    header = run("--by sym --agg 'count_if(qty=4)' --agg 'all rows = count()' --agg 'sum(qty)*2'")[0]
+    header = run("--by sym --agg 'count_if(qty=4)' --agg 'all rows = count()' --agg 'sum(qty)*2'")[
+        0
+    ]
     assert header == "sym,count_if(qty=4),all rows,sum(qty)*2"
     assert run("--with 'qty=qty*2' --by qty")[0] == "qty"
 
