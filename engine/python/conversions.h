@@ -20,7 +20,7 @@ T Checked(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
-// Appends `value` to a column of `field`, which must hold it exactly.
+// Appends `value` to a column of `field`, which must hold it exactly unless it is of floats.
 void AppendObject(const Field& field, nb::handle value, ColumnBuffer& out);
 nb::object ToObject(const DataType& type, const Value& value);
 

@@ -50,5 +50,5 @@ def _zone(name: str) -> tzinfo | None:
 
 
 def to_datetime(units: int, unit: int, zone: str) -> datetime:
-    time = _EPOCH + units * 1000**2 // 1000**unit * _MICROSECOND
+    time: datetime = _EPOCH + units * 1000**2 // 1000**unit * _MICROSECOND
     return time.replace(tzinfo=UTC).astimezone(_zone(zone)) if zone else time

@@ -57,7 +57,8 @@ LOG = """
 # An upsert keeps its row's place, so a row arrived with its first line after its last delete.
 LIVE = """
     CREATE TABLE live AS SELECT *, min(line) OVER (PARTITION BY id) AS arrival FROM (
-        FROM log QUALIFY line > coalesce(max(line) FILTER (op = 'delete') OVER (PARTITION BY id), 0))
+        FROM log
+        QUALIFY line > coalesce(max(line) FILTER (op = 'delete') OVER (PARTITION BY id), 0))
     QUALIFY line = max(line) OVER (PARTITION BY id)"""
 
 
