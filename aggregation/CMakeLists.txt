@@ -28,6 +28,7 @@ tickset_library(
           operator/result_column.cc
           operator/source_rows.cc
           operator/tick_log.cc
+          storage/direct_cache.cc
           storage/hash_index.cc
           storage/key_index.cc
           storage/page_pool.cc

@@ -115,6 +115,18 @@ Input<std::string_view> AggregateBuilder::SortKeys(const std::vector<KeyPart>& p
   return Derive<std::string_view>(std::move(lane));
 }
 
+void AggregateBuilder::ConvertLastFromOrdinals(const DataType& type) {
+  Output& output = plan_.outputs.back();
+  output.field.type = type;
+  if (type.id == TypeId::kInt64 || type.id == TypeId::kTimestamp) return;
+  output.read = [type, read = std::move(output.read)](Records records, Moment moment,
+                                                      ColumnBuffer& out) {
+    ColumnBuffer ordinals(TypeId::kInt64);
+    read(records, moment, ordinals);
+    AppendFromOrdinals(type, ordinals.view(), out);
+  };
+}
+
 size_t AggregateBuilder::FindAccumulator(std::type_index type,
                                          const std::vector<size_t>& lanes) const {
   const auto found = std::ranges::find_if(plan_.accumulators, [&](const Accumulator& other) {

@@ -109,24 +109,24 @@ class AggregateBuilder {
     return {index, {plan_.accumulators[index].offset}};
   }
 
-  // End with one of these three. `result(const States&...)` gives an Outcome<T>, where `T` is the
+  // End with one of these four. `result(const States&...)` gives an Outcome<T>, where `T` is the
   // cell type of `type`.
   template <typename T, typename Function, typename... States>
   absl::Status Result(const DataType& type, Function result, Accumulated<States>... states) {
     if (type.width() != sizeof(T))
       return absl::InternalError("a result is not of its type's width");
     const auto read = [=](Records records, Moment, ColumnBuffer& out) {
-      const size_t first = out.size();
-      T* cells = out.Extend<T>(records.size());
-      for (size_t i = 0; i < records.size(); ++i) {
-        const Outcome<T> outcome = result(std::as_const(states.of(records[i]))...);
-        cells[i] = outcome.value;
-        if (outcome.state == CellState::kValue) continue;
-        out.mutable_states()[first + i] = outcome.state;
-        if (outcome.cause != nullptr) out.SetError(first + i, outcome.cause);
-      }
+      ReadResults<T>(records, out, result, states.of...);
     };
     return Finish({{{}, type}, HistoryOf<States...>(), {states.accumulator...}, {}, read});
+  }
+
+  // The same, where `result` gives the ordinal of a value of `type`.
+  template <typename Function, typename... States>
+  absl::Status OrdinalResult(const DataType& type, Function result, Accumulated<States>... states) {
+    const absl::Status status = Result<int64_t>(TypeId::kInt64, result, states...);
+    if (status.ok()) ConvertLastFromOrdinals(type);
+    return status;
   }
 
   // `append(const States&..., ColumnBuffer&)` appends one cell, and copies any bytes.
@@ -161,6 +161,21 @@ class AggregateBuilder {
                                                               : History::kKeepResult;
   }
 
+  template <typename T, typename Function, typename... States>
+  [[gnu::flatten]] static void ReadResults(Records records, ColumnBuffer& out,
+                                           const Function& result, Member<States>... states) {
+    const size_t first = out.size();
+    T* cells = out.Extend<T>(records.size());
+    for (size_t i = 0; i < records.size(); ++i) {
+      const Outcome<T> outcome = result(std::as_const(states(records[i]))...);
+      cells[i] = outcome.value;
+      if (outcome.state == CellState::kValue) continue;
+      out.mutable_states()[first + i] = outcome.state;
+      if (outcome.cause != nullptr) out.SetError(first + i, outcome.cause);
+    }
+  }
+
+  void ConvertLastFromOrdinals(const DataType& type);
   // The number of accumulators, if there is none such.
   size_t FindAccumulator(std::type_index type, const std::vector<size_t>& lanes) const;
   absl::Status Finish(Output output);

@@ -62,18 +62,24 @@ class GroupBy::Impl {
   }
 
   absl::Status ApplyUpdate(const Update& update, Columns current, Columns previous) {
-    TICKSET_RETURN_IF_ERROR(CheckDrivenBy(Driver::kRowKeys));
-    TICKSET_ASSIGN_OR_RETURN(SourceRows next, source_rows_.After(update));
-    Steps steps;
-    if (!update.added.empty()) steps.push_back({&everything_, update.added, {}});
-    if (!update.modified.empty() || !update.shifts.empty()) {
-      TICKSET_RETURN_IF_ERROR(PlanReplacements(update, steps));
-    }
-    if (!update.removed.empty()) steps.push_back({&everything_, {}, update.removed});
-    TICKSET_RETURN_IF_ERROR(Fold(steps, current, previous));
-    source_rows_ = std::move(next);
-    driver_ = Driver::kRowKeys;
+    TICKSET_RETURN_IF_ERROR(CheckDrivenBy(Driver::kChecked));
+    TICKSET_RETURN_IF_ERROR(source_rows_.Check(update));
+    TICKSET_RETURN_IF_ERROR(FoldUpdate(update, current, previous));
+    source_rows_.Apply(update);
+    clock_.Lap(PhaseClock::kCheck);
+    driver_ = Driver::kChecked;
     return absl::OkStatus();
+  }
+
+  absl::Status ApplyUnchecked(const TickingTable& source) {
+    TICKSET_RETURN_IF_ERROR(CheckDrivenBy(Driver::kUnchecked));
+    if (!source.update().shifts.empty()) {
+      return absl::InvalidArgumentError("an unchecked update cannot shift rows");
+    }
+    driver_ = Driver::kUnchecked;
+    source_rows_ = SourceRows(source_);  // Reload may have filled it.
+    return FoldUpdate(source.update(), source.columns(Moment::kCurrent),
+                      source.columns(Moment::kPrevious));
   }
 
   absl::Status ApplySigned(const Batch& added, const Batch& retracted) {
@@ -93,9 +99,9 @@ class GroupBy::Impl {
   }
 
   absl::Status Reload(const RowSet& rows, Columns current) {
-    TICKSET_ASSIGN_OR_RETURN(SourceRows next, SourceRows(source_).After({.added = rows}));
     TICKSET_RETURN_IF_ERROR(Fold({{&everything_, rows, {}}}, current, {}, /*clear_first=*/true));
-    source_rows_ = std::move(next);
+    source_rows_ = SourceRows(source_);
+    source_rows_.Apply({.added = rows});
     return absl::OkStatus();
   }
 
@@ -107,13 +113,23 @@ class GroupBy::Impl {
  private:
   friend class GroupBy;
 
-  enum class Driver : uint8_t { kNoneYet, kRowKeys, kSignedBatches };
+  enum class Driver : uint8_t { kNoneYet, kChecked, kUnchecked, kSignedBatches };
   using Steps = absl::InlinedVector<Step, 4>;
 
   absl::Status CheckDrivenBy(Driver driver) const {
     if (driver_ == Driver::kNoneYet || driver_ == driver) return absl::OkStatus();
     return absl::FailedPreconditionError(
-        "one group-by cannot take both row keys and signed batches");
+        "a group-by takes only one of Apply, ApplyUnchecked and ApplySigned");
+  }
+
+  absl::Status FoldUpdate(const Update& update, Columns current, Columns previous) {
+    Steps steps;
+    if (!update.added.empty()) steps.push_back({&everything_, update.added, {}});
+    if (!update.modified.empty() || !update.shifts.empty()) {
+      TICKSET_RETURN_IF_ERROR(PlanReplacements(update, steps));
+    }
+    if (!update.removed.empty()) steps.push_back({&everything_, {}, update.removed});
+    return Fold(steps, current, previous);
   }
 
   // Only what a modified column or a changed row key feeds is folded again.
@@ -203,6 +219,7 @@ class GroupBy::Impl {
     for (size_t i = 0; !update.modified.empty() && i < changing_.size(); ++i) {
       update.modified_columns.push_back(&changing_[i]->output() - groups_.plan.outputs.data());
     }
+    clock_.Lap(PhaseClock::kRowSets);
   }
 
   void Count(uint64_t rows, PhaseClock::Clock::time_point start) {
@@ -214,7 +231,6 @@ class GroupBy::Impl {
     counters_.groups_modified = update.modified.size();
     counters_.slots_touched = groups_.table.touch_count() + update.added.size();
     counters_.events = groups_.table.TakeEvents();
-    clock_.Lap(PhaseClock::kRowSets);
     clock_.on() ? void(counters_.phases = clock_.phases()) : counters_.phases.clear();
     counters_.time = PhaseClock::Clock::now() - start;
   }
@@ -250,8 +266,12 @@ GroupBy::GroupBy(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 GroupBy::~GroupBy() = default;
 
 absl::Status GroupBy::Apply(const Update& update, Columns current, Columns previous) {
-  const uint64_t rows = update.added.size() + update.modified.size() + update.removed.size();
-  return impl_->Tick(*this, rows, [&] { return impl_->ApplyUpdate(update, current, previous); });
+  return impl_->Tick(*this, update.size(),
+                     [&] { return impl_->ApplyUpdate(update, current, previous); });
+}
+
+absl::Status GroupBy::ApplyUnchecked(const TickingTable& source) {
+  return impl_->Tick(*this, source.update().size(), [&] { return impl_->ApplyUnchecked(source); });
 }
 
 absl::Status GroupBy::Apply(const TickingTable& source) {

@@ -57,8 +57,12 @@ class GroupBy final : public TickingTable {
   absl::Status Apply(const Update& update, Columns current, Columns previous);
   absl::Status Apply(const TickingTable& source);
 
+  // The same, for a source that is known to keep to the update model and never shifts, such as a
+  // table of a Graph. It spares the copy of the source's row keys, and the checks against it.
+  absl::Status ApplyUnchecked(const TickingTable& source);
+
   // One tick of a host that has no row keys, whose shape must not be ordered by them.
-  // Either batch may be Batch(). Use this or Apply on one object, not both.
+  // Either batch may be Batch(). One object takes only one of these three kinds of tick.
   absl::Status ApplySigned(const Batch& added, const Batch& retracted);
 
   // One tick that forgets the source and loads `rows`, for a host that has fallen out of step.

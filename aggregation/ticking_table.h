@@ -18,6 +18,7 @@ struct Update {
   bool empty() const {
     return removed.empty() && shifts.empty() && added.empty() && modified.empty();
   }
+  uint64_t size() const { return removed.size() + added.size() + modified.size(); }
 
   RowSet removed;  // Keys before the shifts.
   ShiftList shifts;

@@ -89,7 +89,7 @@ absl::StatusOr<GroupBy*> Graph::AddGroupBy(const TickingTable& parent, GroupBySp
     TICKSET_RETURN_IF_ERROR(view->Reload(parent.rows(), parent.columns(Moment::kCurrent)));
     view->ReleaseTick();
   }
-  return Adopt(std::move(view), [&parent](GroupBy& self) { return self.Apply(parent); });
+  return Adopt(std::move(view), [&parent](GroupBy& self) { return self.ApplyUnchecked(parent); });
 }
 
 absl::Status Graph::Listen(const TickingTable& table, Listener listener) {

@@ -42,10 +42,15 @@ void AppendUnescaped(std::string_view escaped, ColumnBuffer& out) {
 
 }  // namespace
 
-void AppendFromOrdinal(const DataType& type, int64_t ordinal, ColumnBuffer& out) {
+void AppendFromOrdinals(const DataType& type, const ColumnView& ordinals, ColumnBuffer& out) {
   VisitCellType(type.id, [&]<typename Cell>(Cell) {
-    if constexpr (sizeof(Cell) <= sizeof(ordinal)) out.Append(FromOrdinal<Cell>(ordinal));
+    if constexpr (sizeof(Cell) <= sizeof(int64_t)) {
+      const auto* from = ordinals.as<int64_t>();
+      std::transform(from, from + ordinals.size, out.Extend<Cell>(ordinals.size),
+                     [](int64_t ordinal) { return FromOrdinal<Cell>(ordinal); });
+    }
   });
+  out.CopyStates(ordinals, ordinals.size, [](size_t i) { return i; });
 }
 
 void AppendSortKey(const DataType& type, const ColumnView& cells, size_t index, std::string& out) {
@@ -80,7 +85,8 @@ void AppendFromSortKey(const DataType& type, std::string_view key, ColumnBuffer&
   if (type.is_bytes()) {
     AppendUnescaped(key.substr(0, key.size() - kEnd.size()), out);
   } else if (HasOrdinal(type)) {
-    AppendFromOrdinal(type, static_cast<int64_t>(ReadNumber(key)), out);
+    const auto ordinal = static_cast<int64_t>(ReadNumber(key));
+    AppendFromOrdinals(type, {1, &ordinal}, out);
   } else {
     out.Append(static_cast<Int128>(ReadNumber(key)));
   }

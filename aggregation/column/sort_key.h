@@ -47,8 +47,8 @@ Cell FromOrdinal(int64_t ordinal) {
   }
 }
 
-// Appends to `out` the cell that has this ordinal.
-void AppendFromOrdinal(const DataType& type, int64_t ordinal, ColumnBuffer& out);
+// Appends to `out` the cells that have these ordinals.
+void AppendFromOrdinals(const DataType& type, const ColumnView& ordinals, ColumnBuffer& out);
 
 // Every cell has a sort key, and nulls sort last. No key is a prefix of another, so keys put end to
 // end sort as a tuple does. An error is written as a null.

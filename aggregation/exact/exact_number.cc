@@ -2,27 +2,17 @@
 
 #include <cassert>
 
+#include "tickset/aggregation/exact/words.h"
+
 namespace tickset {
-namespace {
 
-void NegateIf(bool negate, uint64_t* words, int size) {
-  const uint64_t flip = -uint64_t{negate};
-  bool carry = negate;
-  for (int i = 0; i < size; ++i) carry = __builtin_add_overflow(words[i] ^ flip, carry, &words[i]);
-}
+ExactNumber::ExactNumber(Term term)
+    : ExactNumber({static_cast<uint64_t>(term.integer), static_cast<uint64_t>(term.integer >> 64)},
+                  term.exponent) {}
 
-}  // namespace
-
-ExactNumber::ExactNumber(Term term) : ExactNumber(2, term.exponent, term.negative) {
-  words_[0] = static_cast<uint64_t>(term.magnitude);
-  words_[1] = static_cast<uint64_t>(term.magnitude >> 64);
-  Trim();
-}
-
-ExactNumber::ExactNumber(absl::Span<const uint64_t> words, int exponent)
-    : ExactNumber(static_cast<int>(words.size()), exponent, words.back() >> 63 != 0) {
-  std::copy(words.begin(), words.end(), words_);
-  NegateIf(negative_, words_, size_);
+ExactNumber::ExactNumber(absl::Span<const uint64_t> integer, int exponent)
+    : ExactNumber(static_cast<int>(integer.size()), exponent, integer.back() >> 63 != 0) {
+  words::Copy(integer.data(), size_, negative_, words_);
   Trim();
 }
 
@@ -43,17 +33,14 @@ uint64_t ExactNumber::WordAt(int exponent) const {
 }
 
 Leading ExactNumber::leading() const {
-  if (is_zero()) return Leading(Term{});
-  const int low = end_bit() - 128;
-  return Leading({UInt128{WordAt(low + 64)} << 64 | WordAt(low), low, negative_},
-                 /*inexact=*/lowest_bit() < low);
+  return words::LeadingOf(words_, size_, exponent_, negative_);
 }
 
-bool ExactNumber::ToWords(absl::Span<uint64_t> words, int exponent) const {
-  const int size = static_cast<int>(words.size());
+bool ExactNumber::ToWords(absl::Span<uint64_t> out, int exponent) const {
+  const int size = static_cast<int>(out.size());
   if (!is_zero() && (lowest_bit() < exponent || end_bit() >= exponent + 64 * size)) return false;
-  for (int i = 0; i < size; ++i) words[i] = WordAt(exponent + 64 * i);
-  NegateIf(negative_, words.data(), size);
+  for (int i = 0; i < size; ++i) out[i] = WordAt(exponent + 64 * i);
+  words::Copy(out.data(), size, negative_, out.data());
   return true;
 }
 
@@ -66,13 +53,13 @@ ExactNumber ExactNumber::Plus(const ExactNumber& other, bool other_negative) con
   ExactNumber sum((end + 2 - low + 63) / 64, low, negative_);
   assert(sum.size_ <= kMaxWords);
   const bool subtract = negative_ != other_negative;
-  UInt128 carry = subtract;
-  for (int i = 0; i < sum.size_; ++i, carry >>= 64) {
-    carry += UInt128{WordAt(low + 64 * i)} + (other.WordAt(low + 64 * i) ^ -uint64_t{subtract});
-    sum.words_[i] = static_cast<uint64_t>(carry);
+  uint64_t carry = subtract;
+  for (int i = 0; i < sum.size_; ++i) {
+    const uint64_t addend = other.WordAt(low + 64 * i) ^ -uint64_t{subtract};
+    sum.words_[i] = words::AddCarrying(WordAt(low + 64 * i), addend, carry);
   }
   if (sum.words_[sum.size_ - 1] >> 63 != 0) {
-    NegateIf(true, sum.words_, sum.size_);
+    words::Copy(sum.words_, sum.size_, /*negate=*/true, sum.words_);
     sum.negative_ = !negative_;
   }
   sum.Trim();
@@ -83,14 +70,7 @@ ExactNumber ExactNumber::operator*(const ExactNumber& other) const {
   ExactNumber product(is_zero() ? 0 : size_ + other.size_, exponent_ + other.exponent_,
                       negative_ != other.negative_);
   assert(product.size_ <= kMaxWords);
-  for (int i = 0; i < size_; ++i) {
-    UInt128 carry = 0;
-    for (int j = 0; j < other.size_; ++j, carry >>= 64) {
-      carry += UInt128{words_[i]} * other.words_[j] + (i == 0 ? 0 : product.words_[i + j]);
-      product.words_[i + j] = static_cast<uint64_t>(carry);
-    }
-    product.words_[i + other.size_] = static_cast<uint64_t>(carry);
-  }
+  words::Multiply(words_, size_, other.words_, other.size_, product.words_);
   product.Trim();
   return product;
 }

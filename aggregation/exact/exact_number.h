@@ -14,8 +14,8 @@ namespace tickset {
 class ExactNumber {
  public:
   explicit ExactNumber(Term term);
-  // `words` is a two's complement integer, low word first.
-  ExactNumber(absl::Span<const uint64_t> words, int exponent);
+  // `integer` is in two's complement, low word first.
+  ExactNumber(absl::Span<const uint64_t> integer, int exponent);
   ExactNumber(const ExactNumber& other)
       : size_(other.size_), exponent_(other.exponent_), negative_(other.negative_) {
     std::copy_n(other.words_, size_, words_);
@@ -28,7 +28,7 @@ class ExactNumber {
 
   // Writes the two's complement integer that gives this number when scaled by 2^exponent. Returns
   // false, and writes nothing, if there is none or if it and its negation do not both fit.
-  bool ToWords(absl::Span<uint64_t> words, int exponent) const;
+  bool ToWords(absl::Span<uint64_t> out, int exponent) const;
 
   ExactNumber operator+(const ExactNumber& other) const { return Plus(other, other.negative_); }
   ExactNumber operator-(const ExactNumber& other) const { return Plus(other, !other.negative_); }

@@ -11,23 +11,25 @@ struct ExactSum<kWords>::Wide {
   static constexpr int kBase = -1088 * kWords / 2;
   static constexpr int kSize = -2 * kBase / 64 + 1;
 
-  void Add(Term term) {
-    const int bit = term.exponent - kBase;
-    const UInt128 low = term.magnitude << (bit % 64);
-    const uint64_t parts[] = {static_cast<uint64_t>(low), static_cast<uint64_t>(low >> 64),
-                              static_cast<uint64_t>(term.magnitude >> 64 >> (64 - bit % 64))};
-    const Int128 sign = term.negative ? -1 : 1;
-    Int128 carry = 0;
-    for (int i = bit / 64, part = 0; i < kSize && (part < 3 || carry != 0); ++i, carry >>= 64) {
-      carry += words[i] + (part < 3 ? sign * parts[part++] : 0);
-      words[i] = static_cast<uint64_t>(carry);
+  void Add(Int128 integer, int exponent) {
+    const int first = (exponent - kBase) / 64;
+    const int bits = (exponent - kBase) % 64;
+    const auto low = static_cast<uint64_t>(integer);
+    const auto high = static_cast<uint64_t>(integer >> 64);
+    const uint64_t sign = -(high >> 63);
+    const uint64_t parts[] = {low << bits, ShiftedUp(high, low, bits), ShiftedUp(sign, high, bits)};
+    uint64_t carry = 0;
+    for (int i = 0; i < 3; ++i)
+      value[first + i] = words::AddCarrying(value[first + i], parts[i], carry);
+    for (int i = first + 3; i < kSize && sign + carry != 0; ++i) {
+      value[i] = words::AddCarrying(value[i], sign, carry);
     }
   }
 
   int64_t nans = 0;
   int64_t positive_infinities = 0;
   int64_t negative_infinities = 0;
-  uint64_t words[kSize];
+  uint64_t value[kSize];
 };
 
 template <int kWords>
@@ -42,22 +44,24 @@ void ExactSum<kWords>::AddNonFinite(double value, int sign) {
 template <int kWords>
 void ExactSum<kWords>::AddSlowly(double value, int sign) {
   if (!std::isfinite(value)) return AddNonFinite(value, sign);
-  AddSlowly(Term::Of(sign < 0 ? -value : value));
+  const Term term = Term::Of(sign < 0 ? -value : value);
+  AddSlowly(term.integer, term.exponent);
 }
 
 template <int kWords>
-void ExactSum<kWords>::AddSlowly(Term term) {
-  if (term.magnitude == 0) return;
-  if (is_wide()) return wide()->Add(term);
-  const ExactNumber sum = exact() + ExactNumber(term);
-  if (!Slide(sum, term.exponent)) Widen(sum);
+void ExactSum<kWords>::AddSlowly(Int128 integer, int exponent) {
+  if (integer == 0) return;
+  if (is_wide()) return wide()->Add(integer, exponent);
+  const ExactNumber sum = exact() + ExactNumber({integer, exponent});
+  if (!Slide(sum, exponent)) Widen(sum);
 }
 
 // Moves the window to where it holds `sum` and takes more terms like the last on the fast path.
 template <int kWords>
 bool ExactSum<kWords>::Slide(const ExactNumber& sum, int term_exponent) {
   const int max_shift = kMaxShift;
-  int base = term_exponent - max_shift / 3;
+  // Chosen so that the base of a sum of squares tends to be twice that of the sum, as Spread likes.
+  int base = ((term_exponent / (kWords / 2) - max_shift / (kWords / 2) / 3) & -8) * (kWords / 2);
   if (!sum.is_zero()) base = std::min(base, sum.lowest_bit());
   if (kWords == 2) base = std::clamp(base, -1074, 971 - max_shift);
   if (term_exponent - base > max_shift || !sum.ToWords(absl::MakeSpan(window_), base)) return false;
@@ -68,7 +72,7 @@ bool ExactSum<kWords>::Slide(const ExactNumber& sum, int term_exponent) {
 template <int kWords>
 void ExactSum<kWords>::Widen(const ExactNumber& sum) {
   auto* widened = new Wide;
-  sum.ToWords(absl::MakeSpan(widened->words), Wide::kBase);
+  sum.ToWords(absl::MakeSpan(widened->value), Wide::kBase);
   window_ = {std::bit_cast<uint64_t>(widened)};
   tally_ |= kWideMark;
 }
@@ -86,18 +90,24 @@ void ExactSum<kWords>::Reset() {
 }
 
 template <int kWords>
-std::optional<double> ExactSum<kWords>::WideNonFinite() const {
+double ExactSum<kWords>::RoundSlowly() const {
+  return leading().Round();
+}
+
+// Zero if all values are finite.
+template <int kWords>
+double ExactSum<kWords>::WideNonFinite() const {
   using Limits = std::numeric_limits<double>;
   const bool up = wide()->positive_infinities != 0;
   const bool down = wide()->negative_infinities != 0;
   if (wide()->nans != 0 || (up && down)) return Limits::quiet_NaN();
   if (up || down) return up ? Limits::infinity() : -Limits::infinity();
-  return std::nullopt;
+  return 0;
 }
 
 template <int kWords>
 ExactNumber ExactSum<kWords>::exact() const {
-  return is_wide() ? ExactNumber(wide()->words, Wide::kBase) : ExactNumber(window_, base());
+  return is_wide() ? ExactNumber(wide()->value, Wide::kBase) : ExactNumber(window_, base());
 }
 
 template <int kWords>

@@ -3,9 +3,10 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <optional>
+#include <type_traits>
 
 #include "tickset/aggregation/exact/exact_number.h"
+#include "tickset/aggregation/exact/words.h"
 
 namespace tickset {
 
@@ -35,64 +36,111 @@ class ExactSum {
   // Call it after subtracting. The last value takes any heap storage with it.
   void CountOut() {
     tally_ -= int64_t{1} << kBaseBits;
-    if (is_wide() && count() == 0) [[unlikely]] {
+    if (tally_ == kWideMark) [[unlikely]] {
       Reset();
     }
   }
 
   // Any double. A `sign` of -1 takes back an earlier Add of the same value.
-  void Add(double value, int sign)
+  [[gnu::always_inline]] void Add(double value, int sign)
     requires(kWords == 2)
   {
-    const auto bits = std::bit_cast<uint64_t>(value);
-    const bool is_zero = bits << 1 == 0;
+    const auto bits = std::bit_cast<int64_t>(value);
+    const int64_t unless_zero = -int64_t{static_cast<uint64_t>(bits) << 1 != 0};
     // Bases are kept such that subnormals, infinities and NaNs never fall within kMaxShift.
-    const uint32_t shift = is_zero ? 0 : static_cast<int>(bits >> 52 & 0x7FF) - 1075 - base();
-    const int64_t flip = (static_cast<int64_t>(bits) ^ sign) >> 63;
-    const int64_t magnitude = (bits & ((uint64_t{1} << 52) - 1)) | uint64_t{!is_zero} << 52;
-    Int128 sum;
-    if (shift > kMaxShift ||
-        __builtin_add_overflow(Pair(0), Int128{(magnitude ^ flip) - flip} * (int64_t{1} << shift),
-                               &sum)) [[unlikely]] {
+    const uint64_t shift = ((bits >> 52 & 0x7FF) - 1075 - base()) & unless_zero;
+    const int64_t magnitude = ((bits & ((int64_t{1} << 52) - 1)) | int64_t{1} << 52) & unless_zero;
+    const int64_t flip = (bits ^ sign) >> 63;
+    if (shift > kMaxShift || !HasHeadroom()) [[unlikely]] {
       return AddSlowly(value, sign);
     }
-    SetPair(0, sum);
+    const Int128 term = Int128{(magnitude ^ flip) - flip} * (int64_t{1} << shift);
+    const auto low = static_cast<uint64_t>(term);
+    window_[0] += low;
+    window_[1] += static_cast<uint64_t>(term >> 64) + (window_[0] < low);
   }
 
-  void Add(Term term)
+  [[gnu::always_inline]] void Add(Term term)
     requires(kWords == 4)
   {
-    const uint32_t shift = term.magnitude == 0 ? 0 : term.exponent - base();
-    const auto headroom = static_cast<uint64_t>((static_cast<int64_t>(window_[3]) >> 62) + 1);
-    if (shift > kMaxShift || headroom > 1) [[unlikely]] {
-      return AddSlowly(term);
+    const auto low = static_cast<uint64_t>(term.integer);
+    const auto high = static_cast<int64_t>(term.integer >> 64);
+    const uint32_t shift = (term.exponent - base()) & -int{(low | high) != 0};
+    if (shift > kMaxShift || !HasHeadroom()) [[unlikely]] {
+      return AddSlowly(term.integer, term.exponent);
     }
-    const auto flip = static_cast<UInt128>(-Int128{term.negative});
-    const UInt128 low = (term.magnitude << shift) ^ flip;
-    const UInt128 high = (term.magnitude >> 1 >> (127 - shift)) ^ flip;
-    // Subtracting is adding the complement and one.
-    UInt128 sum;
-    bool carry = __builtin_add_overflow(static_cast<UInt128>(Pair(0)), low, &sum);
-    carry |= __builtin_add_overflow(sum, UInt128{term.negative}, &sum);
-    SetPair(0, sum);
-    SetPair(2, Pair(2) + high + carry);
+    const int bits = static_cast<int>(shift % 64);
+    const uint64_t sign = high >> 63;
+    const uint64_t parts[] = {0, low << bits, ShiftedUp(high, low, bits),
+                              ShiftedUp(sign, high, bits), sign};
+    const uint64_t* addend = parts + 1 - shift / 64;
+    uint64_t carry = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) window_[i] = words::AddCarrying(window_[i], addend[i], carry);
   }
 
   void AddNonFinite(double value, int sign);
 
-  // What IEEE addition gives, if a NaN or an infinity is among the values.
-  std::optional<double> non_finite() const { return is_wide() ? WideNonFinite() : std::nullopt; }
+  bool is_finite() const { return !is_wide() || WideNonFinite() == 0; }
+  // What IEEE addition gives, where a NaN or an infinity is among the values.
+  double non_finite() const { return WideNonFinite(); }
 
-  // Of the finite values.
+  // The rest are of the finite values.
   ExactNumber exact() const;
+
   Leading leading() const {
-    if (kWords == 2 && !is_wide()) return Leading(Term::Of(Pair(0), base()));
-    return exact().leading();
+    if (is_wide()) return exact().leading();
+    if constexpr (kWords == 2)
+      return Leading::Of({Int128{int64_t(window_[1])} << 64 | window_[0], base()});
+    return words::LeadingOf(Magnitude().data(), kWords, base(), is_negative());
+  }
+
+  // As leading().Round(). In a window of two words, one addition of two exact parts rounds it.
+  double Round() const {
+    if (kWords != 2 || is_wide() || base() < -1022) [[unlikely]] {
+      return RoundSlowly();
+    }
+    const auto high = static_cast<int64_t>(window_[1]);
+    const uint64_t low = window_[0];
+    if (static_cast<uint64_t>((high >> 42) + 1) <= 1) {
+      const auto upper = static_cast<double>(static_cast<int64_t>(ShiftedUp(high, low, 11)));
+      const auto lower = static_cast<double>(static_cast<int64_t>(low << 11 >> 11));
+      return (upper * 0x1p53 + lower) * PowerOfTwo(base());
+    }
+    // The bits that do not fit are too low to matter, but for whether any is set.
+    const auto middle = static_cast<int64_t>(ShiftedUp(high, low, 54) >> 11 | (low << 43 != 0));
+    return (static_cast<double>(high >> 10) * 0x1p74 + static_cast<double>(middle) * 0x1p21) *
+           PowerOfTwo(base());
+  }
+
+  // Of the count times this sum of squares, less the square of `sum`.
+  Leading Spread(const ExactSum<2>& sum) const
+    requires(kWords == 4)
+  {
+    if (is_wide() || base() != 2 * sum.base()) return SpreadOf(exact(), sum.exact(), count());
+    const auto rows = static_cast<uint64_t>(count());
+    const std::array<uint64_t, 2> root = sum.Magnitude();
+    uint64_t spread[5];
+    uint64_t square[5] = {};
+    words::Multiply(&rows, 1, window_.data(), 4, spread);
+    words::Multiply(root.data(), 2, root.data(), 2, square);
+    uint64_t carry = 1;
+#pragma GCC unroll 5
+    for (int i = 0; i < 5; ++i) spread[i] = words::AddCarrying(spread[i], ~square[i], carry);
+    return words::LeadingOf(spread, 5, base(), /*negative=*/false);
+  }
+  template <typename Sum>
+  Leading Spread(const Sum& sum) const
+    requires(!std::is_base_of_v<ExactSum<2>, Sum>)
+  {
+    return SpreadOf(exact(), sum.exact(), count());
   }
 
   size_t HeapBytes() const;
 
  private:
+  template <int>
+  friend class ExactSum;
   struct Wide;
 
   static constexpr int kBaseBits = 16;
@@ -103,30 +151,33 @@ class ExactSum {
   // At first the window takes doubles from 2^-24 to 2^39, or products of two such.
   static constexpr int kFirstBase = -76 * kWords / 2;
 
+  static Leading SpreadOf(const ExactNumber& squares, const ExactNumber& sum, int64_t count) {
+    return (ExactNumber(Term{count}) * squares - sum * sum).leading();
+  }
+
   int base() const { return static_cast<int>(tally_ & kWideMark) - kBaseBias; }
   bool is_wide() const { return (tally_ & kWideMark) == kWideMark; }
   Wide* wide() const { return std::bit_cast<Wide*>(window_[0]); }
-  Int128 Pair(int i) const {
-    return static_cast<Int128>(UInt128{window_[i + 1]} << 64 | window_[i]);
-  }
-  void SetPair(int i, UInt128 pair) {
-    window_[i] = static_cast<uint64_t>(pair);
-    window_[i + 1] = static_cast<uint64_t>(pair >> 64);
+  bool is_negative() const { return window_.back() >> 63 != 0; }
+  // Whether any term within kMaxShift can be added without overflow.
+  bool HasHeadroom() const { return (window_.back() + (uint64_t{1} << 62)) >> 63 == 0; }
+  std::array<uint64_t, kWords> Magnitude() const {
+    std::array<uint64_t, kWords> magnitude;
+    words::Copy(window_.data(), kWords, is_negative(), magnitude.data());
+    return magnitude;
   }
 
   void AddSlowly(double value, int sign);
-  void AddSlowly(Term term);
+  void AddSlowly(Int128 integer, int exponent);
   bool Slide(const ExactNumber& sum, int term_exponent);
   void Widen(const ExactNumber& sum);
   void CloneWide();
   void Reset();
-  std::optional<double> WideNonFinite() const;
+  double RoundSlowly() const;
+  double WideNonFinite() const;
 
   std::array<uint64_t, kWords> window_ = {};  // Two's complement; or else the Wide, and zeros.
   int64_t tally_ = kFirstBase + kBaseBias;    // The count, above the window's biased exponent.
 };
-
-extern template class ExactSum<2>;
-extern template class ExactSum<4>;
 
 }  // namespace tickset

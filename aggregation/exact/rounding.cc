@@ -1,28 +1,19 @@
 #include "tickset/aggregation/exact/rounding.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tickset {
 
-double Leading::RoundExtreme() const {
-  // Subnormals have fewer bits, so round by hand to those there are; scaling is then exact.
-  const int dropped = std::max(127 - 53, -1074 - exponent_);
-  if (dropped > 127) return 0.0;
-  auto kept = static_cast<uint64_t>(bits_ >> dropped);
-  const UInt128 rest = bits_ - (UInt128{kept} << dropped);
-  const UInt128 half = UInt128{1} << (dropped - 1);
+// Subnormals have fewer bits, so it rounds by hand to those there are. Scaling is then exact.
+double Leading::RoundExtreme(uint64_t top63, int scale, bool negative) {
+  const int dropped = std::max(63 - 53, -1074 - scale);
+  if (dropped > 63) return 0.0;
+  uint64_t kept = top63 >> dropped;
+  const uint64_t rest = top63 - (kept << dropped);
+  const uint64_t half = uint64_t{1} << (dropped - 1);
   kept += rest > half || (rest == half && kept % 2 == 1);
-  const double magnitude = std::ldexp(static_cast<double>(kept), exponent_ + dropped);
-  return negative_ && kept != 0 ? -magnitude : magnitude;
-}
-
-double Leading::SquareRoot() const {
-  const int exponent = exponent_ + 64;
-  const double root = std::sqrt(static_cast<double>(Top63()) * (1 + (exponent & 1)));
-  const int half = exponent >> 1;
-  if (half < -1022 || half > 1023) return std::ldexp(root, half);
-  return root * std::bit_cast<double>(static_cast<uint64_t>(half + 1023) << 52);
+  const double magnitude = std::ldexp(static_cast<double>(kept), scale + dropped);
+  return negative && kept != 0 ? -magnitude : magnitude;
 }
 
 }  // namespace tickset

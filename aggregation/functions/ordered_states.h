@@ -67,28 +67,37 @@ absl::Status VisitValueKeys(AggregateBuilder& builder, Define define) {
   return define(builder.SortKeys({{builder.column(0)}}));
 }
 
-// Appends the value that has such a key.
-inline void AppendValueOf(const DataType& type, int64_t key, ColumnBuffer& out) {
-  AppendFromOrdinal(type, key, out);
-}
-inline void AppendValueOf(const DataType& type, std::string_view key, ColumnBuffer& out) {
-  type.is_bytes() ? out.Append(key) : AppendFromSortKey(type, key, out);
+// Defines the result as the value whose key `pick(state)` gives, as an Outcome.
+template <typename Pick, typename State>
+absl::Status ValueResult(AggregateBuilder& builder, Pick pick, Accumulated<State> state) {
+  const DataType& type = builder.type(0);
+  if constexpr (std::is_same_v<std::invoke_result_t<Pick, State>, Outcome<int64_t>>) {
+    return builder.OrdinalResult(type, pick, state);
+  } else if (type.is_bytes()) {
+    const auto append = [pick](const State& keys, ColumnBuffer& out) {
+      const auto key = pick(keys);
+      key.state == CellState::kValue ? out.Append(key.value) : out.AppendNull();
+    };
+    return builder.AppendedResult(type, append, state);
+  } else {
+    const auto append = [pick, type](const State& keys, ColumnBuffer& out) {
+      AppendFromSortKey(type, pick(keys).value, out);
+    };
+    return builder.AppendedResult(type, append, state);
+  }
 }
 
 enum class End : uint8_t { kLeast, kGreatest };
 
-// Defines the result that `append(key, ColumnBuffer&)` makes of the key at one end.
-template <typename Key, typename Append>
-absl::Status ResultOfEnd(AggregateBuilder& builder, Input<Key> keys, End end, Append append) {
-  const auto result = [=](const auto& state, ColumnBuffer& out) {
-    if (state.empty()) return out.AppendNull();
-    append(end == End::kLeast ? state.least() : state.greatest(), out);
+// Calls `define(pick, state)` with the least state that has the key at one end.
+template <typename Key, typename Define>
+absl::Status VisitEnd(AggregateBuilder& builder, Input<Key> keys, End end, Define define) {
+  const auto pick = [end](const auto& state) -> Outcome<Key> {
+    if (state.empty()) return std::nullopt;
+    return end == End::kLeast ? state.least() : state.greatest();
   };
-  if (builder.append_only()) {
-    return builder.AppendedResult(builder.type(0), result,
-                                  builder.Accumulate<OuterKeys<Key>>(keys));
-  }
-  return builder.AppendedResult(builder.type(0), result, builder.Accumulate<AllKeys<Key>>(keys));
+  return builder.append_only() ? define(pick, builder.Accumulate<OuterKeys<Key>>(keys))
+                               : define(pick, builder.Accumulate<AllKeys<Key>>(keys));
 }
 
 }  // namespace tickset::functions

@@ -53,10 +53,13 @@ class RowKeyFormat {
 
 absl::Status DefinePick(AggregateBuilder& builder, absl::StatusOr<RowKeyFormat> made, End end) {
   TICKSET_ASSIGN_OR_RETURN(const RowKeyFormat format, std::move(made));
-  return ResultOfEnd(builder, format.keys(), end,
-                     [format, type = builder.type(0)](std::string_view key, ColumnBuffer& out) {
-                       AppendFromSortKey(type, format.ValueOf(key), out);
-                     });
+  return VisitEnd(builder, format.keys(), end, [&](auto pick, auto state) {
+    const auto append = [=, type = builder.type(0)](const auto& keys, ColumnBuffer& out) {
+      keys.empty() ? out.AppendNull()
+                   : AppendFromSortKey(type, format.ValueOf(pick(keys).value), out);
+    };
+    return builder.AppendedResult(builder.type(0), append, state);
+  });
 }
 
 }  // namespace

@@ -44,20 +44,20 @@ double Interpolate(double low, double high, double fraction) {
 }
 
 double Interpolate(Int128 low, Int128 high, double fraction) {
-  if (fraction == 0 || fraction == 0.5) return Leading(Term::Of(low + high, -1)).Round();
-  return Between(Term::Of(low), Term::Of(high), fraction).Round();
+  if (fraction == 0 || fraction == 0.5) return Leading::Of(Term{low + high, -1}).Round();
+  return Between({low}, {high}, fraction).Round();
 }
 
 int64_t InterpolateTime(const Neighbours<int64_t>& at) {
   const Term fraction = Term::Of(at.fraction);
-  const UInt128 scaled = static_cast<UInt128>(Int128{at.high} - at.low) * fraction.magnitude;
+  const UInt128 scaled = static_cast<UInt128>(Int128{at.high} - at.low) * fraction.integer;
   return static_cast<int64_t>(at.low + (scaled >> std::min(-fraction.exponent, 127)));
 }
 
 Term DecimalOf(const DataType& type, std::string_view key) {
   ColumnBuffer cell(type);
   AppendFromSortKey(type, key, cell);
-  return Term::Of(*cell.view().as<Int128>());
+  return {*cell.view().as<Int128>()};
 }
 
 // `interpolate(Neighbours<Key>)` gives a `T`.
@@ -78,7 +78,7 @@ absl::Status DefineQuantile(AggregateBuilder& builder, double p) {
     return Interpolated<int64_t>(builder, type, builder.Ordinals(0), p, InterpolateTime);
   }
   if (type.id == TypeId::kDecimal) {
-    const Leading unit(Term::Of(PowerOfTen(type.scale)));
+    const Leading unit = Leading::Of(Term{PowerOfTen(type.scale)});
     return Interpolated<double>(
         builder, TypeId::kDouble, builder.SortKeys({{builder.column(0)}}), p, [=](const auto& at) {
           return Between(DecimalOf(type, at.low), DecimalOf(type, at.high), at.fraction)
@@ -97,10 +97,11 @@ absl::Status DefineQuantile(AggregateBuilder& builder, double p) {
     return Interpolated<double>(builder, TypeId::kDouble, builder.Ordinals(0), p, interpolate);
   }
   return VisitValueKeys(builder, [&]<typename Key>(Input<Key> keys) {
-    const auto result = [type, p](const AllKeys<Key>& all, ColumnBuffer& out) {
-      all.empty() ? out.AppendNull() : AppendValueOf(type, Neighbours<Key>(all, p).low, out);
+    const auto pick = [p](const AllKeys<Key>& all) -> Outcome<Key> {
+      if (all.empty()) return std::nullopt;
+      return Neighbours<Key>(all, p).low;
     };
-    return builder.AppendedResult(type, result, builder.Accumulate<AllKeys<Key>>(keys));
+    return ValueResult(builder, pick, builder.Accumulate<AllKeys<Key>>(keys));
   });
 }
 

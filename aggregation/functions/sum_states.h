@@ -1,9 +1,9 @@
 // Exact sums of numbers and of their products. A number is an int64_t, an Int128 or a double.
-// Each state gives count(), non_finite(), exact() and leading(), as ExactSum does.
+// Each state gives count(), is_finite(), non_finite(), exact() and leading(), as ExactSum does.
 #pragma once
 
+#include <array>
 #include <cmath>
-#include <optional>
 
 #include "tickset/aggregation/aggregate_plan.h"
 #include "tickset/aggregation/exact/exact_sum.h"
@@ -15,11 +15,11 @@ template <typename Total>
 struct Summed : Total {
   static constexpr History kHistory = History::kCopyState;
 
-  void Add(auto... inputs) {
+  [[gnu::always_inline]] void Add(auto... inputs) {
     this->Put(1, inputs...);
     this->CountIn();
   }
-  bool Remove(auto... inputs) {
+  [[gnu::always_inline]] bool Remove(auto... inputs) {
     if (this->count() == 0) return false;
     this->Put(-1, inputs...);
     this->CountOut();
@@ -32,15 +32,16 @@ struct Total;
 
 template <bool kAbsolute>
 struct Total<double, kAbsolute> : ExactSum<2> {
-  void Put(int sign, double value) { Add(kAbsolute ? std::fabs(value) : value, sign); }
+  [[gnu::always_inline]] void Put(int sign, double value) {
+    Add(kAbsolute ? std::fabs(value) : value, sign);
+  }
 };
 
 template <bool kAbsolute>
 struct Total<Int128, kAbsolute> : ExactSum<4> {
   void Put(int sign, Int128 value) {
-    Term term = Term::Of(value);
-    term.negative = (term.negative && !kAbsolute) != (sign < 0);
-    Add(term);
+    const bool negates = (kAbsolute && value < 0) != (sign < 0);
+    Add({negates ? static_cast<Int128>(-static_cast<UInt128>(value)) : value});
   }
 };
 
@@ -57,9 +58,10 @@ struct Total<int64_t, kAbsolute> {
 
   int64_t count() const { return rows; }
   Int128 total() const { return Int128{high} << 64 | low; }
-  static std::optional<double> non_finite() { return std::nullopt; }
-  ExactNumber exact() const { return ExactNumber(Term::Of(total())); }
-  Leading leading() const { return Leading(Term::Of(total())); }
+  static bool is_finite() { return true; }
+  static double non_finite() { return 0; }
+  ExactNumber exact() const { return ExactNumber(Term{total()}); }
+  Leading leading() const { return Leading::Of(Term{total()}); }
 
   // In halves, since records are aligned to 8 bytes.
   uint64_t low;
@@ -67,33 +69,45 @@ struct Total<int64_t, kAbsolute> {
   int64_t rows;
 };
 
-// Calls `visit(Term)` for terms of up to 64 bits that add up to a finite `number`.
-template <typename Number, typename Visitor>
-void ForEachFactor(Number number, Visitor visit) {
-  const Term term =
-      Term::Of(std::conditional_t<std::is_integral_v<Number>, Int128, Number>{number});
-  visit(Term{static_cast<uint64_t>(term.magnitude), term.exponent, term.negative});
-  if (sizeof(Number) > sizeof(uint64_t) && term.magnitude >> 64 != 0) {
-    visit(Term{term.magnitude >> 64, 64, term.negative});
-  }
-}
-
 struct ProductTotal : ExactSum<4> {
   template <typename A, typename B>
-  void Put(int sign, A a, B b) {
-    if (!IsFinite(a) || !IsFinite(b)) [[unlikely]] {
-      return AddNonFinite(static_cast<double>(a) * static_cast<double>(b), sign);
+  [[gnu::always_inline]] void Put(int sign, A a, B b) {
+    if (IsPlain(a) && IsPlain(b)) [[likely]] {
+      return PutProduct(sign, TermOf(a), TermOf(b));
     }
-    ForEachFactor(a, [&](Term x) {
-      ForEachFactor(b, [&](Term y) {
-        Add({x.magnitude * y.magnitude, x.exponent + y.exponent,
-             (x.negative != y.negative) != (sign < 0)});
-      });
-    });
+    PutSlowly(sign, a, b);
   }
 
-  static bool IsFinite(double number) { return std::isfinite(number); }
-  static bool IsFinite(auto) { return true; }
+ private:
+  // Whether a number is one term of 64 bits.
+  static bool IsPlain(double number) { return std::isfinite(number); }
+  static bool IsPlain(auto integer) { return static_cast<int64_t>(integer) == integer; }
+  static Term TermOf(double number) { return Term::Of(number); }
+  static Term TermOf(auto integer) { return {integer}; }
+
+  static std::array<Term, 3> Split(auto number) {
+    const auto [integer, exponent] = TermOf(number);
+    if (IsPlain(integer)) return {{{integer, exponent}}};
+    constexpr int64_t kLow62 = (int64_t{1} << 62) - 1;
+    return {{{integer & kLow62, exponent},
+             {integer >> 62 & kLow62, exponent + 62},
+             {integer >> 124, exponent + 124}}};
+  }
+
+  [[gnu::always_inline]] void PutProduct(int sign, Term a, Term b) {
+    const Int128 product =
+        Int128{static_cast<int64_t>(a.integer)} * static_cast<int64_t>(b.integer);
+    Add({sign < 0 ? -product : product, a.exponent + b.exponent});
+  }
+
+  [[gnu::noinline]] void PutSlowly(int sign, auto a, auto b) {
+    if (!std::isfinite(static_cast<double>(a)) || !std::isfinite(static_cast<double>(b))) {
+      return AddNonFinite(static_cast<double>(a) * static_cast<double>(b), sign);
+    }
+    for (const Term x : Split(a)) {
+      for (const Term y : Split(b)) PutProduct(sign, x, y);
+    }
+  }
 };
 
 template <typename Number, bool kAbsolute = false>

@@ -18,11 +18,10 @@ absl::Status VisitNumber(AggregateBuilder& builder, size_t argument, Define defi
   return builder.WrongType(argument, "a number");
 }
 
-ExactNumber Exactly(Int128 integer) { return ExactNumber(Term::Of(integer)); }
-
 // What the unscaled product of two decimals must be divided by.
 Leading Unit(int scale, int other_scale = 0) {
-  return (Exactly(PowerOfTen(scale)) * Exactly(PowerOfTen(other_scale))).leading();
+  return (ExactNumber(Term{PowerOfTen(scale)}) * ExactNumber(Term{PowerOfTen(other_scale)}))
+      .leading();
 }
 
 template <typename Integer, typename State>
@@ -52,8 +51,7 @@ Outcome<Integer> IntegerTotal(const State& sum) {
 template <typename State, typename Finite>
 Outcome<double> Rounded(const State& sum, Finite finite) {
   if (sum.count() == 0) return std::nullopt;
-  if (const std::optional<double> special = sum.non_finite()) return *special;
-  return finite().Round();
+  return sum.is_finite() ? finite() : sum.non_finite();
 }
 
 template <bool kAbsolute>
@@ -67,7 +65,7 @@ absl::Status DefineSum(AggregateBuilder& builder) {
     };
     if constexpr (std::is_same_v<Number, double>) {
       const auto result = [](const State& state) {
-        return Rounded(state, [&] { return state.leading(); });
+        return Rounded(state, [&] { return state.Round(); });
       };
       return builder.Result<double>(TypeId::kDouble, result, sum);
     } else if constexpr (std::is_same_v<Number, int64_t>) {
@@ -88,13 +86,11 @@ absl::Status DefineVariance(AggregateBuilder& builder, int lost_degrees, bool ta
   return VisitNumber(builder, 0, [&]<typename Number>(Number) {
     const auto result = [=](const SumState<Number>& sum,
                             const ProductState& squares) -> Outcome<double> {
-      const Int128 count = sum.count();
+      const int64_t count = sum.count();
       if (count <= lost_degrees) return std::nullopt;
-      if (sum.non_finite()) return std::numeric_limits<double>::quiet_NaN();
-      const ExactNumber total = sum.exact();
-      Leading variance = (Exactly(count) * squares.exact() - total * total)
-                             .leading()
-                             .DividedBy(Leading(Term::Of(count * (count - lost_degrees))));
+      if (!sum.is_finite()) return std::numeric_limits<double>::quiet_NaN();
+      Leading variance =
+          squares.Spread(sum).DividedBy(Leading::Of(Term{Int128{count} * (count - lost_degrees)}));
       if (scale != 0) variance = variance.DividedBy(unit);
       return take_root ? variance.SquareRoot() : variance.Round();
     };
@@ -126,7 +122,7 @@ absl::Status WeightedSumOf(AggregateBuilder& builder, Accumulated<ProductState> 
     return builder.Result<int64_t>(TypeId::kInt64, IntegerTotal<int64_t, ProductState>, products);
   }
   const auto result = [unit = Unit(value.scale, weight.scale)](const ProductState& state) {
-    return Rounded(state, [&] { return state.leading().DividedBy(unit); });
+    return Rounded(state, [&] { return state.leading().DividedBy(unit).Round(); });
   };
   return builder.Result<double>(TypeId::kDouble, result, products);
 }
@@ -140,9 +136,9 @@ absl::Status WeightedAvgOf(AggregateBuilder& builder, Accumulated<ProductState> 
     if (above.count() == 0) return std::nullopt;
     const Leading dividend = above.leading();
     const Leading divisor = below.leading();
-    if (above.non_finite() || divisor.is_zero()) {
-      return Canonical(above.non_finite().value_or(dividend.sign()) /
-                       below.non_finite().value_or(divisor.sign()));
+    if (!above.is_finite() || divisor.is_zero()) {
+      return Canonical((above.is_finite() ? dividend.sign() : above.non_finite()) /
+                       (below.is_finite() ? divisor.sign() : below.non_finite()));
     }
     const Leading mean = dividend.DividedBy(divisor);
     return (scale == 0 ? mean : mean.DividedBy(unit)).Round();
@@ -161,8 +157,8 @@ absl::Status Avg(AggregateBuilder& builder) {
   return VisitNumber(builder, 0, [&]<typename Number>(Number) {
     const auto result = [scale, unit = Unit(scale)](const SumState<Number>& sum) {
       return Rounded(sum, [&] {
-        const Leading mean = sum.leading().DividedBy(Leading(Term::Of(Int128{sum.count()})));
-        return scale == 0 ? mean : mean.DividedBy(unit);
+        const Leading mean = sum.leading().DividedBy(Leading::Of(sum.count()));
+        return (scale == 0 ? mean : mean.DividedBy(unit)).Round();
       });
     };
     return builder.Result<double>(TypeId::kDouble, result,

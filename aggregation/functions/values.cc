@@ -7,9 +7,8 @@ namespace {
 
 absl::Status DefineEnd(AggregateBuilder& builder, End end) {
   return VisitValueKeys(builder, [&](auto keys) {
-    return ResultOfEnd(builder, keys, end, [type = builder.type(0)](auto key, ColumnBuffer& out) {
-      AppendValueOf(type, key, out);
-    });
+    return VisitEnd(builder, keys, end,
+                    [&](auto pick, auto state) { return ValueResult(builder, pick, state); });
   });
 }
 
@@ -77,10 +76,11 @@ absl::Status CountDistinct(AggregateBuilder& builder) {
 
 absl::Status Unique(AggregateBuilder& builder) {
   return VisitValueKeys(builder, [&]<typename Key>(Input<Key> keys) {
-    const auto result = [type = builder.type(0)](const AllKeys<Key>& all, ColumnBuffer& out) {
-      all.distinct() == 1 ? AppendValueOf(type, all.least(), out) : out.AppendNull();
+    const auto pick = [](const AllKeys<Key>& all) -> Outcome<Key> {
+      if (all.distinct() != 1) return std::nullopt;
+      return all.least();
     };
-    return builder.AppendedResult(builder.type(0), result, builder.Accumulate<AllKeys<Key>>(keys));
+    return ValueResult(builder, pick, builder.Accumulate<AllKeys<Key>>(keys));
   });
 }
 

@@ -22,7 +22,8 @@ absl::Status AddKey(const Schema& source, const std::string& name, GroupPlan& pl
   const DataType& type = source[column].type;
   plan.key_columns.push_back(column);
   const StoredColumn* stored =
-      plan.keys.emplace_back(std::make_unique<StoredColumn>(type, plan.layout)).get();
+      plan.keys.emplace_back(std::make_unique<StoredColumn>(type, plan.layout, /*is_fixed=*/true))
+          .get();
   plan.outputs.push_back({.field = {name, type, Field::Role::kKey},
                           .lanes = {plan.AddLane(Lane::Plain(column, type))},
                           .read = [stored](Records records, Moment, ColumnBuffer& out) {

@@ -12,14 +12,16 @@ class SourceRows {
   explicit SourceRows(const TableShape& shape)
       : columns_(shape.schema.size()), append_only_(shape.append_only) {}
 
-  // The rows after `update`, or InvalidArgument naming what it gets wrong.
-  absl::StatusOr<SourceRows> After(const Update& update) const;
+  // InvalidArgument, naming what `update` gets wrong.
+  absl::Status Check(const Update& update) const;
+  // It must have passed Check.
+  void Apply(const Update& update);
 
   // None, of an append-only source.
   const RowSet& rows() const { return rows_; }
 
  private:
-  absl::StatusOr<SourceRows> AfterAppend(const Update& update) const;
+  absl::Status CheckAppend(const Update& update) const;
 
   size_t columns_;
   bool append_only_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tickset/aggregation/column/column_source.h"
+
 namespace tickset {
 
 HashIndex::HashIndex(StorageEvents& events) : directory_(1), events_(events) { AddSegment(0, 0); }
@@ -12,6 +14,33 @@ HashIndex::~HashIndex() {
        i += size_t{1} << (depth_ - directory_[i].segment->depth)) {
     FreeBuckets(directory_[i].buckets, bucket_mask_ + 1);
   }
+}
+
+void HashIndex::Prefetch(absl::Span<const uint64_t> hashes, const Bucket** buckets) const {
+  const Route* directory = directory_.data();
+  const uint64_t routes = directory_.size();
+  const uint32_t mask = bucket_mask_;
+  for (size_t i = 0; i < hashes.size(); ++i) {
+    const uint32_t stored = Stored(hashes[i]);
+    __builtin_prefetch(buckets[i] = directory[stored * routes >> 32].buckets + (stored & mask));
+  }
+}
+
+void HashIndex::Guess(absl::Span<const uint64_t> hashes, Slot* slots) const {
+  const Bucket* buckets[kChunkRows];
+  Prefetch(hashes, buckets);
+  for (size_t i = 0; i < hashes.size(); ++i) {
+    const Bucket& bucket = *buckets[i];
+    const uint64_t hits = bucket.Match(Tag(hashes[i]));
+    const Entry entry = bucket.entries[std::countr_zero(hits | uint64_t{1} << 55) / 8];
+    slots[i] = entry.slot | -Slot((hits == 0) | (entry.hash != Stored(hashes[i])));
+  }
+}
+
+void HashIndex::Erase(absl::Span<const uint64_t> hashes, const Slot* slots) {
+  const Bucket* buckets[kChunkRows];
+  Prefetch(hashes, buckets);
+  for (size_t i = 0; i < hashes.size(); ++i) Erase(hashes[i], slots[i]);
 }
 
 void HashIndex::Erase(uint64_t hash, Slot slot) {
@@ -80,7 +109,7 @@ void HashIndex::AddSegment(uint32_t stored, int depth) {
   const uint32_t bucket_count = bucket_mask_ + 1;
   Bucket* buckets = bucket_count == kSegmentBuckets ? reinterpret_cast<Bucket*>(pool_.Allocate())
                                                     : new Bucket[bucket_count];
-  for (uint32_t i = 0; i < bucket_count; ++i) buckets[i].control = 0;
+  for (uint32_t i = 0; i < bucket_count; ++i) buckets[i] = {};
   const size_t routes = size_t{1} << (depth_ - depth);
   std::fill_n(directory_.begin() + (RouteNumber(stored) & -routes), routes,
               Route{buckets, std::make_shared<Segment>(Segment{buckets, 0, depth})});

@@ -21,9 +21,9 @@ class HashIndex {
   HashIndex(const HashIndex&) = delete;
   ~HashIndex();
 
-  void Prefetch(uint64_t hash) const {
-    __builtin_prefetch(RouteOf(Stored(hash)).buckets + (Stored(hash) & bucket_mask_));
-  }
+  // A quick first try for up to kChunkRows hashes, whose cache misses overlap. It gives each the
+  // slot of a like hash, or else kNoSlot, which proves nothing.
+  void Guess(absl::Span<const uint64_t> hashes, Slot* slots) const;
 
   // The first slot under `hash` that `accept` takes, or kNoSlot. Other hashes rarely show up.
   template <typename Accept>
@@ -48,8 +48,8 @@ class HashIndex {
     Put(*RouteOf(entry.hash).segment, Tag(hash), entry);
   }
 
-  // The pair must be there.
-  void Erase(uint64_t hash, Slot slot);
+  // Up to kChunkRows pairs, which must be there.
+  void Erase(absl::Span<const uint64_t> hashes, const Slot* slots);
 
   size_t MemoryBytes() const;
 
@@ -112,6 +112,8 @@ class HashIndex {
     }
   }
 
+  void Prefetch(absl::Span<const uint64_t> hashes, const Bucket** buckets) const;
+  void Erase(uint64_t hash, Slot slot);
   void Grow(uint32_t stored);
   void Shrink(uint32_t stored);
   void Resize(uint32_t bucket_count);

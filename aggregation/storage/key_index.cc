@@ -6,27 +6,10 @@
 #include "absl/hash/hash.h"
 
 #include "tickset/aggregation/column/sort_key.h"
+#include "tickset/aggregation/storage/cell_hash.h"
 
 namespace tickset {
 namespace {
-
-constexpr uint64_t kDirectKeys = uint64_t{1} << 16;
-
-uint64_t Mix(uint64_t word) {
-  const UInt128 product = UInt128{word} * 0x9E3779B97F4A7C15;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
-
-template <typename Cell>
-uint64_t HashInto(uint64_t hash, Cell cell) {
-  if constexpr (std::is_same_v<Cell, std::string_view>) {
-    return Mix(hash ^ absl::Hash<std::string_view>()(cell));
-  } else if constexpr (std::is_same_v<Cell, UInt128>) {
-    return Mix(Mix(hash ^ static_cast<uint64_t>(cell)) ^ static_cast<uint64_t>(cell >> 64));
-  } else {
-    return Mix(hash ^ cell);
-  }
-}
 
 // Makes equal keys equal bits.
 ColumnView Normalise(const DataType& type, const ColumnView& cells, ColumnBuffer& scratch) {
@@ -42,14 +25,6 @@ ColumnView Normalise(const DataType& type, const ColumnView& cells, ColumnBuffer
   return {cells.size, scratch.view().values, cells.states};
 }
 
-// Calls `visit` with the cells as unsigned integers, where they are integers.
-template <typename Visitor>
-void VisitIntegers(const DataType& type, const ColumnView& cells, Visitor visit) {
-  VisitCellWidth(type, [&]<typename Cell>(Cell) {
-    if constexpr (sizeof(Cell) <= sizeof(uint64_t)) visit(absl::Span(cells.as<Cell>(), cells.size));
-  });
-}
-
 }  // namespace
 
 KeyIndex::KeyIndex(std::vector<StoredColumn*> columns, SlotTable& table)
@@ -57,9 +32,11 @@ KeyIndex::KeyIndex(std::vector<StoredColumn*> columns, SlotTable& table)
       table_(table),
       hashes_(table.events()),
       // It differs between runs and tables, so that no fixed set of keys collides.
-      seed_(absl::Hash<const void*>()(this)),
-      can_be_direct_(columns_.size() == 1 && HasOrdinal(columns_[0]->type()) &&
-                     !columns_[0]->type().is_floating()) {}
+      seed_(absl::Hash<const void*>()(this)) {
+  if (columns_.size() != 1) return;
+  const DataType& type = columns_[0]->type();
+  if (HasOrdinal(type) && !type.is_floating()) cache_.emplace(type);
+}
 
 void KeyIndex::Prepare(Keys keys, size_t size, Prepared& out) const {
   out.buffers.resize(keys.size());
@@ -77,12 +54,36 @@ void KeyIndex::Prepare(Keys keys, size_t size, Prepared& out) const {
       hashes[i] += static_cast<uint64_t>(cells.states[i]) * seed_;
     }
   }
-  for (size_t i = 0; i < size; ++i) hashes_.Prefetch(hashes[i] = Mix(hashes[i]));
+  for (size_t i = 0; i < size; ++i) hashes[i] = Mix(hashes[i]);
 }
 
 void KeyIndex::FindOrAdd(Keys keys, size_t size, Places& out) {
   out.size = size;
-  if (FindDirectly(keys, size, out)) return;
+  if (columns_.empty() && !table_.rows().empty()) {
+    std::fill_n(out.slots, size, 0);
+    std::fill_n(out.records, size, table_.records()[0]);
+  } else if (cache_ && cache_->Suits(keys[0], table_.records_in_use())) {
+    FindOrAddByCache(keys[0], out);
+  } else {
+    FindOrAddByHash(keys, size, out);
+  }
+}
+
+void KeyIndex::FindOrAddByCache(const ColumnView& keys, Places& out) {
+  uint16_t missed_rows[kChunkRows];
+  if (const size_t misses = cache_->Find(keys, out.slots, missed_rows)) {
+    missed_.Reset(columns_[0]->type());
+    Gather(columns_[0]->type(), keys, misses, [&](size_t i) { return missed_rows[i]; }, missed_);
+    Places found;
+    FindOrAddByHash({missed_.view()}, misses, found);
+    cache_->Set(missed_.view(), found.slots);
+    for (size_t i = 0; i < misses; ++i) out.slots[missed_rows[i]] = found.slots[i];
+  }
+  table_.Fetch(out);
+}
+
+void KeyIndex::FindOrAddByHash(Keys keys, size_t size, Places& out) {
+  out.size = size;
   Prepare(keys, size, chunk_);
   Probe(size, out);
 
@@ -97,36 +98,36 @@ void KeyIndex::FindOrAdd(Keys keys, size_t size, Places& out) {
     if ((out.slots[row] = FindExactly(chunk_, row)) == kNoSlot) {
       hashes_.Insert(chunk_.hashes[row], out.slots[row] = table_.Allocate());
       Places born;
-      born.Append(out.slots[row], table_.records()[out.slots[row]]);
+      born.slots[born.size++] = out.slots[row];
       Store(born, &row);
     }
     out.records[row] = table_.records()[out.slots[row]];
   }
-  if (can_be_direct_) SetDirect(keys[0], out.slots);
 }
 
 // Goes by hashes alone, and so may give a row the slot of another key.
 void KeyIndex::Probe(size_t size, Places& out) {
-  Places born;
-  uint16_t born_rows[kChunkRows];
-  RecordPages::Map records = table_.records();
+  hashes_.Guess({chunk_.hashes, size}, out.slots);
+  uint16_t rows[kChunkRows];
+  size_t misses = 0;
   for (size_t i = 0; i < size; ++i) {
-    const uint64_t hash = chunk_.hashes[i];
-    Slot slot = hashes_.Find(hash, [](Slot) { return true; });
-    if (slot == kNoSlot) [[unlikely]] {
-      hashes_.Insert(hash, slot = table_.Allocate());
-      records = table_.records();
-      born_rows[born.size] = i;
-      born.Append(slot, records[slot]);
-    }
-    out.slots[i] = slot;
-    out.records[i] = records[slot];
-    records.Prefetch(out.records[i]);
+    rows[misses] = i;
+    misses += out.slots[i] == kNoSlot;
   }
-  if (born.size > 0) Store(born, born_rows);
+  Places born;
+  for (size_t i = 0; i < misses; ++i) {
+    const uint16_t row = rows[i];
+    Slot& slot = out.slots[row] = hashes_.Find(chunk_.hashes[row], [](Slot) { return true; });
+    if (slot != kNoSlot) continue;
+    hashes_.Insert(chunk_.hashes[row], slot = table_.Allocate());
+    rows[born.size] = row;
+    born.slots[born.size++] = slot;
+  }
+  table_.Fetch(out);
+  if (born.size > 0) Store(born, rows);
 }
 
-void KeyIndex::Store(const Places& born, const uint16_t* rows) {
+void KeyIndex::Store(Places& born, const uint16_t* rows) {
   table_.Construct(born);
   for (size_t i = 0; i < columns_.size(); ++i) {
     columns_[i]->Write(chunk_.keys[i], born.record_span(), rows);
@@ -159,44 +160,8 @@ void KeyIndex::Erase(const Places& places) {
     keys[i] = buffers[i].view();
   }
   Prepare(keys, places.size, chunk_);
-  for (size_t i = 0; i < places.size; ++i) hashes_.Erase(chunk_.hashes[i], places.slots[i]);
-  if (direct_.empty()) return;
-  VisitIntegers(columns_[0]->type(), keys[0], [&](auto cells) {
-    for (const uint64_t key : cells) {
-      if (key < direct_.size()) direct_[key] = kNoSlot;
-    }
-  });
-}
-
-bool KeyIndex::FindDirectly(Keys keys, size_t size, Places& out) const {
-  if (columns_.empty() && !table_.rows().empty()) {
-    std::fill_n(out.slots, size, 0);
-    std::fill_n(out.records, size, table_.records()[0]);
-    return true;
-  }
-  if (direct_.empty() || keys[0].states != nullptr) return false;
-  size_t found = 0;
-  VisitIntegers(columns_[0]->type(), keys[0], [&](auto cells) {
-    const RecordPages::Map records = table_.records();
-    const absl::Span<const Slot> direct = direct_;
-    size_t i = 0;
-    for (; i < size && cells[i] < direct.size() && direct[cells[i]] != kNoSlot; ++i) {
-      out.records[i] = records[out.slots[i] = direct[cells[i]]];
-    }
-    found = i;
-  });
-  return found == size;
-}
-
-void KeyIndex::SetDirect(const ColumnView& keys, const Slot* slots) {
-  if (keys.states != nullptr) return;
-  VisitIntegers(columns_[0]->type(), keys, [&](auto cells) {
-    if (cells[0] >= kDirectKeys) return;
-    const uint64_t largest = *std::max_element(cells.begin(), cells.end());
-    if (largest >= kDirectKeys) return;
-    if (largest >= direct_.size()) direct_.resize(std::bit_ceil(largest + 1), kNoSlot);
-    for (size_t i = 0; i < cells.size(); ++i) direct_[cells[i]] = slots[i];
-  });
+  hashes_.Erase({chunk_.hashes, places.size}, places.slots);
+  if (cache_) cache_->Erase(keys[0], table_.records_in_use());
 }
 
 }  // namespace tickset

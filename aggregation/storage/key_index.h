@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "tickset/aggregation/storage/direct_cache.h"
 #include "tickset/aggregation/storage/hash_index.h"
 #include "tickset/aggregation/storage/slot_table.h"
 #include "tickset/aggregation/storage/stored_column.h"
@@ -28,7 +30,9 @@ class KeyIndex {
   Slot Find(Keys key) const;
   void Erase(const Places& places);
 
-  size_t MemoryBytes() const { return hashes_.MemoryBytes() + direct_.capacity() * sizeof(Slot); }
+  size_t MemoryBytes() const {
+    return hashes_.MemoryBytes() + (cache_ ? cache_->MemoryBytes() : 0);
+  }
 
  private:
   // A chunk of keys in the one form that is stored, with their hashes.
@@ -39,19 +43,18 @@ class KeyIndex {
   };
 
   void Prepare(Keys keys, size_t size, Prepared& out) const;
+  void FindOrAddByHash(Keys keys, size_t size, Places& out);
   void Probe(size_t size, Places& out);
-  void Store(const Places& born, const uint16_t* rows);
+  void Store(Places& born, const uint16_t* rows);
   Slot FindExactly(const Prepared& chunk, size_t row) const;
-  bool FindDirectly(Keys keys, size_t size, Places& out) const;
-  void SetDirect(const ColumnView& keys, const Slot* slots);
+  void FindOrAddByCache(const ColumnView& keys, Places& out);
 
   std::vector<StoredColumn*> columns_;
   SlotTable& table_;
   HashIndex hashes_;
   uint64_t seed_;
-  // For one integer column: the slots of some small keys, by key, to spare them the hashing.
-  std::vector<Slot> direct_;
-  bool can_be_direct_;
+  std::optional<DirectCache> cache_;  // For a key of one integer column.
+  ColumnBuffer missed_;
   Prepared chunk_;
 };
 

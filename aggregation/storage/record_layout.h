@@ -30,7 +30,7 @@ class RecordLayout {
  public:
   static constexpr size_t kAlignment = 8;
 
-  // Unless `kCopied`, the member is unusable in a copy of the record.
+  // Unless `kCopied`, a copy of the record has only the bytes of the member, and owns nothing.
   template <typename T, bool kCopied = true>
   Member<T> Add() {
     static_assert(alignof(T) <= kAlignment, "records are aligned to 8 bytes");

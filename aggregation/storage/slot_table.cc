@@ -5,6 +5,12 @@
 #include "absl/strings/str_cat.h"
 
 namespace tickset {
+namespace {
+
+// A table this small stays in cache, where prefetching only costs.
+constexpr size_t kCachedBytes = size_t{256} << 10;
+
+}  // namespace
 
 RecordLayout SlotTable::NewLayout() {
   RecordLayout layout;
@@ -26,13 +32,20 @@ SlotTable::~SlotTable() {
   });
 }
 
-void SlotTable::Locate(RowKeys slots, Places& out) const {
+void SlotTable::Fetch(Places& slots) const {
   const RecordPages::Map records = store_.map();
-  out.size = slots.size();
-  for (size_t i = 0; i < slots.size(); ++i) {
-    out.slots[i] = slots[i];
-    out.records[i] = records[slots[i]];
+  const size_t size = slots.size;
+  if (store_.bound() * records.stride <= kCachedBytes) {
+    for (size_t i = 0; i < size; ++i) slots.records[i] = records[slots.slots[i]];
+  } else {
+    for (size_t i = 0; i < size; ++i) records.Prefetch(slots.records[i] = records[slots.slots[i]]);
   }
+}
+
+void SlotTable::Locate(RowKeys slots, Places& out) const {
+  out.size = slots.size();
+  std::copy(slots.begin(), slots.end(), out.slots);
+  Fetch(out);
 }
 
 CallbackColumn SlotTable::MakeColumn(DataType type,
@@ -50,12 +63,9 @@ template <typename Visitor>
 void SlotTable::ForEachPlace(absl::Span<const Slot> slots, Visitor visit) const {
   Places places;
   for (size_t first = 0; first < slots.size(); first += kChunkRows) {
-    const RecordPages::Map records = store_.map();
     places.size = std::min(kChunkRows, slots.size() - first);
-    for (size_t i = 0; i < places.size; ++i) {
-      places.slots[i] = slots[first + i];
-      places.records[i] = records[slots[first + i]];
-    }
+    std::copy_n(&slots[first], places.size, places.slots);
+    Fetch(places);
     visit(places);
   }
 }
@@ -67,7 +77,8 @@ absl::Status SlotTable::CheckRoomFor(uint64_t count) const {
                    RecordStore::kMaxSlots, ", but are ", rows_.size(), " and ", count));
 }
 
-void SlotTable::Construct(const Places& born) {
+void SlotTable::Construct(Places& born) {
+  Fetch(born);
   layout_.Construct(born.record_span());
   for (Record record : born.record_span()) kTouch(record) = kBorn;
   born_.insert(born_.end(), born.slots, born.slots + born.size);

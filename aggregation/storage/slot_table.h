@@ -66,6 +66,10 @@ class SlotTable {
 
   const RecordLayout& layout() const { return layout_; }
   RecordPages::Map records() const { return store_.map(); }
+  // Counts the slots that this tick has made.
+  size_t records_in_use() const { return rows_.size() + born_.size(); }
+  // These find records, and start to load them.
+  void Fetch(Places& slots) const;
   void Locate(RowKeys slots, Places& out) const;
 
   // A column whose cells `read` appends, for each chunk of the slots that are asked for.
@@ -73,9 +77,10 @@ class SlotTable {
 
   // ResourceExhausted unless `count` more slots can be allocated.
   absl::Status CheckRoomFor(uint64_t count) const;
-  // Records of new slots must go through Construct before the next call of anything else.
+  // New slots must go through Construct, which finds their records, before the next call of
+  // anything else.
   Slot Allocate() { return store_.Allocate(); }
-  void Construct(const Places& born);
+  void Construct(Places& born);
 
   // Call before changing records. Returns those that this tick had not touched or made until now.
   // Touches are numbered from 0 in the order that they are returned.

@@ -26,7 +26,9 @@ class SmallBytes {
   }
 
   operator std::string_view() const {
-    return on_heap() ? heap() : std::string_view(form_.bytes, form_.inline_size);
+    // Without a branch, since short and long strings mix at random.
+    const std::string_view forms[] = {{form_.bytes, form_.inline_size}, heap()};
+    return forms[on_heap()];
   }
   size_t HeapBytes() const { return on_heap() ? heap().size() : 0; }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "tickset/aggregation/storage/cell_hash.h"
 #include "tickset/aggregation/storage/small_bytes.h"
 
 namespace tickset {
@@ -22,7 +23,7 @@ template <typename Cell>
 void Store(Cell cell, std::byte* stored) {
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     auto& bytes = *reinterpret_cast<SmallBytes*>(stored);
-    if (cell != bytes) bytes = SmallBytes(cell);
+    if (!SameCell(cell, std::string_view(bytes))) bytes = SmallBytes(cell);
   } else {
     std::memcpy(stored, &cell, sizeof(cell));
   }
@@ -30,11 +31,12 @@ void Store(Cell cell, std::byte* stored) {
 
 }  // namespace
 
-StoredColumn::StoredColumn(DataType type, RecordLayout& layout) : type_(std::move(type)) {
+StoredColumn::StoredColumn(DataType type, RecordLayout& layout, bool is_fixed)
+    : type_(std::move(type)) {
   state_ = layout.Add<CellState>();
   offset_ = VisitCellWidth(type_, [&]<typename Cell>(Cell) {
     if constexpr (std::is_same_v<Cell, std::string_view>) {
-      return layout.Add<SmallBytes>().offset;
+      return (is_fixed ? layout.Add<SmallBytes, false>() : layout.Add<SmallBytes>()).offset;
     } else if constexpr (std::is_same_v<Cell, UInt128>) {
       return layout.Add<std::array<uint64_t, 2>>().offset;
     } else {
@@ -79,7 +81,8 @@ bool StoredColumn::Compare(const ColumnView& cells, Records records, uint8_t* di
   VisitCellWidth(type_, [&, values = cells.values, offset = offset_]<typename Cell>(Cell) {
     bool found = false;
     for (size_t i = 0, size = records.size(); i < size; ++i) {
-      const bool unequal = LoadCell<Cell>(values, i) != LoadStored<Cell>(records[i] + offset);
+      const bool unequal =
+          !SameCell(LoadCell<Cell>(values, i), LoadStored<Cell>(records[i] + offset));
       differs[i] |= unequal;
       found |= unequal;
     }

@@ -10,7 +10,8 @@ namespace tickset {
 // One column's cells, kept in records. An error is stored without its cause.
 class StoredColumn {
  public:
-  StoredColumn(DataType type, RecordLayout& layout);
+  // A fixed column is written once to each record, so a copy of the record can borrow its bytes.
+  StoredColumn(DataType type, RecordLayout& layout, bool is_fixed);
 
   const DataType& type() const { return type_; }
   size_t offset() const { return offset_; }

@@ -16,7 +16,8 @@ struct Queues {
     RecordLayout layout = SlotTable::NewLayout();
     oldest = layout.Add<Slot>();
     newest = layout.Add<Slot>();
-    for (const Field& field : lines) key_pointers.push_back(&keys.emplace_back(field.type, layout));
+    for (const Field& field : lines)
+      key_pointers.push_back(&keys.emplace_back(field.type, layout, /*is_fixed=*/true));
     return layout;
   }
 
@@ -31,7 +32,7 @@ struct Queues {
 class BagTable final : public StoredTable {
  public:
   BagTable(const Schema& lines, RecordLayout layout, Member<Slot> next)
-      : StoredTable(lines, std::move(layout)), next_(next), queues_(lines) {}
+      : StoredTable(lines, {}, std::move(layout)), next_(next), queues_(lines) {}
 
   std::vector<MemoryUse> Memory() const override {
     std::vector<MemoryUse> parts = StoredTable::Memory();

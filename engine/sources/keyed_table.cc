@@ -11,17 +11,21 @@
 namespace tickset {
 namespace {
 
+std::vector<size_t> AllBut(const std::vector<size_t>& columns, size_t count) {
+  std::vector<size_t> others;
+  for (size_t i = 0; i < count; ++i) {
+    if (std::ranges::count(columns, i) == 0) others.push_back(i);
+  }
+  return others;
+}
+
 class KeyedTable final : public StoredTable {
  public:
   KeyedTable(const Schema& lines, std::vector<size_t> id_columns)
-      : StoredTable(lines),
+      : StoredTable(lines, AllBut(id_columns, lines.size())),
         id_columns_(std::move(id_columns)),
         index_(StoredIds(), table_),
-        ids_(id_columns_.size()) {
-    for (size_t i = 0; i < schema().size(); ++i) {
-      if (!IsId(i)) mutable_columns_.push_back(i);
-    }
-  }
+        ids_(id_columns_.size()) {}
 
   void ReleaseTick() override {
     table_.Release([&](const Places& dead) { index_.Erase(dead); });
@@ -95,7 +99,6 @@ class KeyedTable final : public StoredTable {
     }
 
     for (const size_t column : mutable_columns_) {
-      if (column == stored_.size()) break;
       if (std::ranges::find(kept, column, &Lines::Cell::column) == kept.end()) {
         stored_[column].Write(cells_[column], places_.record_span());
       } else if (!first_was_live) {

@@ -14,8 +14,10 @@ TableShape OrderedShape(Schema schema) {
 
 }  // namespace
 
-StoredTable::StoredTable(const Schema& lines, RecordLayout layout)
+StoredTable::StoredTable(const Schema& lines, std::vector<size_t> mutable_columns,
+                         RecordLayout layout)
     : SourceTable(OrderedShape(lines)),
+      mutable_columns_(std::move(mutable_columns)),
       table_(AddColumns(lines, std::move(layout))),
       cells_(lines.size()),
       is_modified_(schema().size()),
@@ -34,7 +36,10 @@ StoredTable::StoredTable(const Schema& lines, RecordLayout layout)
 }
 
 RecordLayout StoredTable::AddColumns(const Schema& lines, RecordLayout layout) {
-  for (const Field& field : lines) stored_.emplace_back(field.type, layout);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const bool is_fixed = std::ranges::count(mutable_columns_, i) == 0;
+    stored_.emplace_back(lines[i].type, layout, is_fixed);
+  }
   return layout;
 }
 
@@ -76,11 +81,8 @@ void StoredTable::ReadLines(const Lines& lines, RowKeys chunk) {
 }
 
 void StoredTable::AppendRows(size_t size) {
-  places_.size = 0;
-  for (size_t i = 0; i < size; ++i) {
-    const Slot slot = table_.Allocate();
-    places_.Append(slot, table_.records()[slot]);
-  }
+  places_.size = size;
+  for (size_t i = 0; i < size; ++i) places_.slots[i] = table_.Allocate();
   table_.Construct(places_);
   for (Record row : places_.record_span()) MoveToEnd(row);
   for (size_t i = 0; i < cells_.size(); ++i) stored_[i].Write(cells_[i], places_.record_span());
@@ -100,7 +102,7 @@ void StoredTable::Apply(absl::Span<Lines> staged) {
   }
   table_.Settle(liveness_, [&](Places& survivors) { DropChanged(survivors); });
   Update& update = table_.Publish();
-  for (const size_t column : mutable_columns_) {
+  for (size_t column = 0; column < is_modified_.size(); ++column) {
     if (is_modified_[column]) update.modified_columns.push_back(column);
     is_modified_[column] = false;
   }
@@ -119,7 +121,6 @@ void StoredTable::DropChanged(Places& places) {
   }
   if (any_moved) is_modified_.back() = true;
   for (const size_t column : mutable_columns_) {
-    if (column == stored_.size()) break;
     ColumnBuffer& old_cells = scratch_[column];
     old_cells.Reset(stored_[column].type());
     stored_[column].Read(before.record_span(), old_cells);

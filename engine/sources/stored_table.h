@@ -23,7 +23,8 @@ class StoredTable : public SourceTable {
 
  protected:
   // The columns are added to `layout`.
-  explicit StoredTable(const Schema& lines, RecordLayout layout = SlotTable::NewLayout());
+  explicit StoredTable(const Schema& lines, std::vector<size_t> mutable_columns = {},
+                       RecordLayout layout = SlotTable::NewLayout());
 
   bool IsLive(Record row) const { return SlotTable::kWeight(row) > liveness_.floor; }
   void MoveToEnd(Record row) { SlotTable::kWeight(row) = ++last_order_; }
@@ -42,12 +43,12 @@ class StoredTable : public SourceTable {
   // Makes a row, last in the order, for each line of that chunk. They are left in `places_`.
   void AppendRows(size_t size);
 
+  // The columns of the lines that a live row's cells can change in.
+  std::vector<size_t> mutable_columns_;
   std::deque<StoredColumn> stored_;
   SlotTable table_;
   std::vector<ColumnView> cells_;
   Places places_;
-  // Those that a live row's cells can change in, with the order column last.
-  std::vector<size_t> mutable_columns_;
 
  private:
   void Apply(absl::Span<Lines> staged) final;

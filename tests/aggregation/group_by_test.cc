@@ -69,7 +69,7 @@ TEST_F(GroupByTest, RefusesAnUpdateThatBreaksTheModel) {
                 StatusCode::kInvalidArgument, "'qty' is DOUBLE, not BIGINT");
   ExpectRefused(group_by_->Apply({.removed = Keys({0})}, rows_.columns(), {}),
                 StatusCode::kInvalidArgument, "previous columns");
-  ExpectRefused(group_by_->ApplySigned(rows_, {}), StatusCode::kFailedPrecondition, "both");
+  ExpectRefused(group_by_->ApplySigned(rows_, {}), StatusCode::kFailedPrecondition, "only one of");
 }
 
 TEST_F(GroupByTest, UndoesATickWhosePreviousCellsWereNeverThere) {

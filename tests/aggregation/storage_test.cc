@@ -29,7 +29,7 @@ TEST(HashIndex, FindsEverySlotAsItGrowsAndShrinks) {
     const size_t full = index.MemoryBytes();
     for (Slot slot = 0; slot < hashes.size(); ++slot) {
       ASSERT_TRUE(has(slot));
-      index.Erase(hashes[slot], slot);
+      index.Erase({hashes[slot]}, &slot);
       ASSERT_FALSE(has(slot));
     }
     EXPECT_LT(index.MemoryBytes(), full);
@@ -85,7 +85,7 @@ TEST(Multiset, AgreesWithASortedList) {
 double Sum(const std::vector<double>& values) {
   ExactSum<2> sum;
   for (const double value : values) sum.Add(value, 1);
-  return sum.non_finite().value_or(sum.leading().Round());
+  return sum.Round();
 }
 
 TEST(ExactSum, RoundsOnceToNearestEven) {
