@@ -10,6 +10,7 @@
 #include "tickset/rowset/bitmap.h"
 
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1  // Its forced inlining does not compile under -Og.
 #include "xxhash.h"
 
 namespace tickset {

@@ -8,8 +8,6 @@ namespace tickset {
 
 using internal::BaseOf;
 using internal::Block;
-using internal::BlockOf;
-using internal::ValueOf;
 
 namespace {
 

@@ -252,9 +252,9 @@ absl::Status RowSet::Update(const RowSet& added, const RowSet& removed) {
     return absl::InvalidArgumentError(
         absl::StrCat("the key ", *(added & removed).first(), " is both added and removed"));
   }
-  const RowSet kept = added;  // It may be this set.
+  // If `added` is this set, the two are disjoint and removing leaves it as it is.
   *this -= removed;
-  *this |= kept;
+  *this |= added;
   return absl::OkStatus();
 }
 

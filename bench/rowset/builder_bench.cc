@@ -105,6 +105,10 @@ Keys PoolOf(const Cell& cell) {
   return pool;
 }
 
+bool HasExactly(const roaring::Roaring& set, const roaring::Roaring& expected) {
+  return set == expected;
+}
+
 bool HasExactly(const RowSet& set, const roaring::Roaring& expected) {
   const auto keys = set.keys();
   return std::equal(keys.begin(), keys.end(), expected.begin(), expected.end());
@@ -114,13 +118,11 @@ template <typename Builder>
 void RegisterRoute(const std::string& route, const Cell& cell) {
   Register(route + "/" + cell.name, [=, checked = false](benchmark::State& state) mutable {
     const Keys pool = PoolOf(cell);
+    const Keys first = pool.last(cell.keys);
     Builder builder(cell.slots);
-    const auto warm = builder.Cycle(pool.last(cell.keys));
-    if constexpr (!std::is_same_v<Builder, RoaringBuilder>) {
-      RequireEqual(std::exchange(checked, true) ||
-                       HasExactly(warm, RoaringBuilder::Cycle(pool.last(cell.keys))),
-                   cell.name);
-    }
+    const auto warm = builder.Cycle(first);
+    RequireEqual(std::exchange(checked, true) || HasExactly(warm, RoaringBuilder::Cycle(first)),
+                 cell.name);
     size_t start = 0;
     for (auto _ : state) {
       auto set = builder.Cycle(pool.subspan(start, cell.keys));

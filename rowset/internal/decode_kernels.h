@@ -6,11 +6,11 @@
 #include "absl/numeric/bits.h"
 
 #include "tickset/rowset/internal/block.h"
+#include "tickset/rowset/internal/cache_line.h"
 
 // Loops that turn the bitmap of one block into values or runs. Outputs need kSlackValues to spare.
 namespace tickset::internal {
 
-inline constexpr uint32_t kLineWords = 8;
 inline constexpr uint32_t kBlockLines = kBlockWords / kLineWords;
 
 // Some of the 128 cache lines of a block's bitmap.

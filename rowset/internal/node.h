@@ -8,6 +8,7 @@
 #include "absl/types/span.h"
 
 #include "tickset/rowset/internal/block.h"
+#include "tickset/rowset/internal/cache_line.h"
 
 // A RowSet is a B+tree of reference-counted nodes, which are never changed while shared.
 namespace tickset::internal {
@@ -103,8 +104,7 @@ struct Leaf : Node {
   bool is_bitmap() const { return entries()[0].kind() == BlockKind::kBitmap; }
   // They start at the first cache line that leaves room for the entry and the stripe ranks.
   const uint64_t* words() const {
-    const auto* start = reinterpret_cast<const uint64_t*>(entries() + 1) + kStripes / 4;
-    return start + -reinterpret_cast<uintptr_t>(start) % 64 / sizeof(uint64_t);
+    return AtCacheLine(reinterpret_cast<const uint64_t*>(entries() + 1) + kStripes / 4);
   }
   uint64_t* words() { return const_cast<uint64_t*>(std::as_const(*this).words()); }
   uint16_t* stripe_ranks() { return reinterpret_cast<uint16_t*>(words()) - kStripes; }

@@ -18,8 +18,8 @@ const char* BlockFault(const Block& block) {
   if (block.is_array()) {
     if (block.length != block.count || block.count > kMaxArrayValues)
       return "an array has the wrong length";
-    const bool ascends =
-        std::ranges::adjacent_find(block.values(), std::greater_equal()) == block.values().end();
+    const absl::Span<const uint16_t> values = block.values();
+    const bool ascends = std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
     return ascends ? nullptr : "an array does not ascend";
   }
   if (block.is_bitmap()) {

@@ -7,6 +7,8 @@
 #include <new>
 #include <utility>
 
+#include "tickset/rowset/internal/cache_line.h"
+
 namespace tickset::internal {
 
 // Words that start as zero, at a cache line. They come from calloc, so the system supplies the
@@ -15,7 +17,8 @@ class ZeroedWords {
  public:
   ZeroedWords() = default;
   explicit ZeroedWords(size_t size)
-      : size_(size), memory_(std::calloc(size + 8, sizeof(uint64_t))) {
+      : size_(size),
+        memory_(static_cast<uint64_t*>(std::calloc(size + kLineWords, sizeof(uint64_t)))) {
     if (memory_ == nullptr) throw std::bad_alloc();
   }
   ZeroedWords(const ZeroedWords& other) : ZeroedWords(other.size_) {
@@ -32,17 +35,12 @@ class ZeroedWords {
 
   size_t size() const { return size_; }
   size_t bytes() const { return size_ * sizeof(uint64_t); }
-  const uint64_t* data() const { return Aligned(); }
-  uint64_t* data() { return Aligned(); }
+  const uint64_t* data() const { return AtCacheLine(memory_); }
+  uint64_t* data() { return AtCacheLine(memory_); }
 
  private:
-  uint64_t* Aligned() const {
-    return static_cast<uint64_t*>(memory_) +
-           -reinterpret_cast<uintptr_t>(memory_) % 64 / sizeof(uint64_t);
-  }
-
   size_t size_ = 0;
-  void* memory_ = nullptr;
+  uint64_t* memory_ = nullptr;
 };
 
 }  // namespace tickset::internal

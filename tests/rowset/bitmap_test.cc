@@ -74,7 +74,7 @@ TEST(TwoBitMap, MatchesACountOfEachValue) {
     }
     Model once;
     Model many;
-    for (const auto [value, count] : counts) {
+    for (const auto& [value, count] : counts) {
       (count == 1 ? once : many).push_back({value, value});
       ASSERT_EQ(map.Get(value).value(), count == 1 ? Seen::kOnce : Seen::kMany);
     }

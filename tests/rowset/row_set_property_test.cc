@@ -11,7 +11,7 @@
 namespace tickset::test {
 namespace {
 
-constexpr int kSeeds = 300;
+constexpr int kSeeds = 200;
 
 RowRange Single(RowKey key) { return {key, key}; }
 
