@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -21,7 +22,7 @@ void AppendShare(std::string_view name, std::string_view amount, double share, s
   constexpr size_t kBarWidth = 30;
   const std::string printable = io::Printable(name);
   const std::string_view shown = io::ClipToWidth(printable, kNameWidth);
-  const auto bar = static_cast<size_t>(std::clamp(share, 0.0, 1.0) * kBarWidth + 0.5);
+  const auto bar = std::lround(std::clamp(share, 0.0, 1.0) * kBarWidth);
   absl::StrAppendFormat(&out, "  %s%s %10s %5.1f%%%s%s\n", shown,
                         std::string(kNameWidth - io::DisplayWidth(shown), ' '), amount, 100 * share,
                         bar > 0 ? " " : "", std::string(bar, '#'));

@@ -67,7 +67,8 @@ class Pass {
     while (true) {
       const absl::StatusOr<Event> event = cutter.Next();
       // Ctrl-C also ends whoever feeds a pipe, so what came since may be cut off anywhere.
-      if (stop_requested && !(event.ok() && *event == Event::kTick && reader_.can_reread())) {
+      const bool has_sound_tick = event.ok() && *event == Event::kTick && reader_.can_reread();
+      if (stop_requested && !has_sound_tick) {
         if (cutter.CutShort()) TICKSET_RETURN_IF_ERROR(Apply(cutter.tick()));
         return true;
       }
@@ -105,7 +106,7 @@ class Pass {
  private:
   absl::Status MakeSinks() {
     const auto add = [&](MadeSink sink) {
-      if (sink.ok()) sinks_.push_back(*std::move(sink));
+      if (sink.ok()) sinks_.push_back(std::move(*sink));
       return sink.status();
     };
     // Those that draw come first, so that they have cleared the screen when the result is written.

@@ -27,8 +27,8 @@ bool IsLiteral(std::string_view token) {
   }
   if (!token.empty() && std::ranges::all_of(token, absl::ascii_isdigit)) return true;
   double number = 0;
-  const char* end = token.data() + token.size();
-  return !token.empty() && std::from_chars(token.data(), end, number).ptr == end;
+  return !token.empty() && std::from_chars(token.data(), token.data() + token.size(), number).ptr ==
+                               token.data() + token.size();
 }
 
 struct Walking {

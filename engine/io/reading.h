@@ -33,6 +33,7 @@ struct Reading {
   // For keys and ids: each value has one spelling, so texts that differ never become equal.
   bool is_exact = false;
   int exact_decimals = kShortest;  // Or else how many digits always follow the mark.
+  bool exact_is_padded = true;     // 05/01/2025, or else 5/1/2025.
   std::string exact_example;       // The spelling of true, or a timestamp of the one shape.
 };
 

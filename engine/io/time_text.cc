@@ -23,6 +23,17 @@ std::optional<absl::Time> ParseWithFormat(std::string_view text, const std::stri
   return year >= 1000 && year <= 9999 ? std::optional(time) : std::nullopt;
 }
 
+bool IsOneSpelling(std::string_view text, absl::Time day, const Reading& reading) {
+  const std::string padded = absl::FormatTime(reading.date_format, day, absl::UTCTimeZone());
+  if (reading.exact_is_padded) return text == padded;
+  std::string unpadded;
+  for (const char next : padded) {
+    const bool starts_number = unpadded.empty() || !absl::ascii_isdigit(unpadded.back());
+    if (next != '0' || !starts_number) unpadded += next;
+  }
+  return text == unpadded;
+}
+
 std::optional<int64_t> ToUnits(absl::Time time, TimeUnit unit) {
   constexpr int64_t kNanos[] = {1'000'000'000, 1'000'000, 1'000, 1};
   absl::Duration rest;
@@ -57,6 +68,7 @@ std::optional<int32_t> ParseDate(std::string_view text, const Reading& reading) 
   } else {
     const std::optional<absl::Time> time = ParseWithFormat(text, reading.date_format);
     if (!time || absl::StrContains(text, ':')) return std::nullopt;
+    if (reading.is_exact && !IsOneSpelling(text, *time, reading)) return std::nullopt;
     seconds = absl::ToUnixSeconds(*time);
   }
   return seconds % kSecondsPerDay == 0 ? std::optional<int32_t>(seconds / kSecondsPerDay)

@@ -105,33 +105,37 @@ void TypeGuess::AddExactNumbers(Reading base) {
 }
 
 void TypeGuess::AddTimes(const Reading& base) {
-  const auto in_format = [&](const DataType& type, std::string_view format) {
-    Reading reading = With(base, type);
-    reading.date_format = format;
-    return reading;
-  };
   std::vector<DataType> types = {TypeId::kDate, DataType::Timestamp(TimeUnit::kMicro),
                                  DataType::Timestamp(TimeUnit::kNano)};
   if (clues_.forced) types = {*clues_.forced};
   for (const DataType& type : types) {
-    if (!clues_.spelling.date_format.empty()) Add(in_format(type, clues_.spelling.date_format));
-    Add(With(base, type));
+    Reading reading = With(base, type);
+    Add(reading);
     if (type.id == TypeId::kTimestamp && !clues_.forced) {
       Add(With(base, DataType::Timestamp(type.unit, "UTC")));
     }
-    // As a key, 1/2/2025 9:00 must stay apart from 01/02/2025 09:00:00, and 1.2.2025 may be a
-    // version.
-    if (!clues_.spelling.date_format.empty() || (base.is_exact && !clues_.use.is_read)) continue;
-    for (const auto& [day_first, month_first] :
-         {std::pair("%d/%m/%Y", "%m/%d/%Y"), std::pair("%d-%m-%Y", "%m-%d-%Y")}) {
-      candidates_.push_back({in_format(type, day_first), in_format(type, month_first), kDateDoubt});
-      Add(in_format(type, day_first));
-      Add(in_format(type, month_first));
-    }
-    for (const char* format : {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y",
-                               "%d %b %Y", "%b %d, %Y", "%b %d %Y"}) {
-      Add(in_format(type, format));
-    }
+    AddDateFormats(reading);
+    reading.exact_is_padded = false;
+    if (base.is_exact && type.id == TypeId::kDate) AddDateFormats(reading);
+  }
+}
+
+void TypeGuess::AddDateFormats(const Reading& base) {
+  const auto in_format = [&](std::string_view format) {
+    Reading reading = base;
+    reading.date_format = format;
+    return reading;
+  };
+  if (!clues_.spelling.date_format.empty()) return Add(in_format(clues_.spelling.date_format));
+  for (const auto& [day_first, month_first] :
+       {std::pair("%d/%m/%Y", "%m/%d/%Y"), std::pair("%d-%m-%Y", "%m-%d-%Y")}) {
+    candidates_.push_back({in_format(day_first), in_format(month_first), kDateDoubt});
+    Add(in_format(day_first));
+    Add(in_format(month_first));
+  }
+  for (const char* format : {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y", "%d %b %Y",
+                             "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"}) {
+    Add(in_format(format));
   }
 }
 

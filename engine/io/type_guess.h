@@ -69,6 +69,7 @@ class TypeGuess {
   void AddNumbers(const Reading& base);
   void AddExactNumbers(Reading base);
   void AddTimes(const Reading& base);
+  void AddDateFormats(const Reading& base);
   static size_t Reach(const Candidate& candidate, absl::Span<const TextCell> cells);
 
   Clues clues_;

@@ -58,6 +58,12 @@ def test_types_widen_across_files_and_formats(program):
     assert program.run("replay 1.parquet 2.arrow 3.csv --agg sum(x)").lines == ["1001.5"]
 
 
+def test_column_with_no_values_has_no_type_to_clash(program):
+    program.write("1.parquet", encode(pa.table({"k": [None]}), "parquet"))
+    program.write("2.parquet", encode(pa.table({"k": ["007"]}), "parquet"))
+    assert program.run("replay 1.parquet 2.parquet --by k --agg count()").lines == ["007,1", ",1"]
+
+
 def test_output_keeps_types(program):
     table = pa.table(
         {

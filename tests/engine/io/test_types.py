@@ -23,6 +23,7 @@ def column(*cells):
         ["1", "NA", ""],
         ["nan", "NaN"],
         ["true", "TRUE"],
+        ["25/01/2025", "25/1/2025"],
         ["2025-01-01", "2025-01-01 00:00:00"],
         ["2025-01-01T01:00:00+01:00", "2025-01-01T00:00:00+00:00"],
     ],
@@ -102,6 +103,8 @@ def test_late_value_in_a_pipe_names_the_line_and_the_option(program):
     ],
 )
 def test_spellings_of_dates(program, cells, latest):
+    if len(latest) == len("2025-11-02"):
+        assert program.replay(column(*cells), "--by x").lines == ["2025-02-13", latest]
     assert program.replay(column(*cells), "--agg max(x)").lines == [latest]
 
 
