@@ -12,13 +12,13 @@ bool Toggle(roaring::Roaring64Map& set, uint64_t id) {
 
 }  // namespace
 
-bool IdRows::AddOnce(uint64_t id) {
+bool IdRows::Add(uint64_t id) {
   const bool is_new = ids_.addChecked(id);
   if (is_new) Toggle(toggled_, id);
   return is_new;
 }
 
-bool IdRows::RemoveOnce(uint64_t id) {
+bool IdRows::Erase(uint64_t id) {
   const bool was_there = ids_.removeChecked(id);
   if (was_there) Toggle(toggled_, id);
   return was_there;
@@ -40,7 +40,7 @@ std::optional<Bitmap> IdRows::At(Moment moment) const {
 }
 
 void CountedIdRows::Add(int64_t id) {
-  if (AddOnce(id)) return;
+  if (distinct_.Add(id)) return;
   for (roaring::Roaring64Map& digit : digits_) {
     if (Toggle(digit, id)) return;
   }
@@ -54,16 +54,16 @@ bool CountedIdRows::Remove(int64_t id) {
     while (!digits_.empty() && digits_.back().isEmpty()) digits_.pop_back();
     return true;
   }
-  return RemoveOnce(id);
+  return distinct_.Erase(id);
 }
 
 void CountedIdRows::Clear() {
-  IdRows::Clear();
+  distinct_.Clear();
   digits_.clear();
 }
 
 size_t CountedIdRows::HeapBytes() const {
-  size_t bytes = IdRows::HeapBytes();
+  size_t bytes = distinct_.HeapBytes();
   for (const roaring::Roaring64Map& digit : digits_)
     bytes += sizeof(digit) + digit.getSizeInBytes();
   return bytes;

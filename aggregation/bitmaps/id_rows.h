@@ -17,7 +17,9 @@ class IdRows {
  public:
   static constexpr History kHistory = History::kJournal;
 
-  void Add(int64_t id) { AddOnce(id); }
+  // These return false, and change nothing, if the id is already there or is not there.
+  bool Add(uint64_t id);
+  bool Erase(uint64_t id);
   void Clear();
   void EndTick() { toggled_.clear(); }
 
@@ -25,26 +27,27 @@ class IdRows {
   std::optional<Bitmap> At(Moment moment) const;
   size_t HeapBytes() const { return ids_.getSizeInBytes() + toggled_.getSizeInBytes(); }
 
- protected:
-  // These return false, and change nothing, if the id is already there or is not there.
-  bool AddOnce(uint64_t id);
-  bool RemoveOnce(uint64_t id);
-
  private:
   roaring::Roaring64Map ids_;
   roaring::Roaring64Map toggled_;
 };
 
 // The same where rows can leave. An id leaves with its last row.
-class CountedIdRows : public IdRows {
+class CountedIdRows {
  public:
+  static constexpr History kHistory = History::kJournal;
+
   void Add(int64_t id);
   bool Remove(int64_t id);
   void Clear();
+  void EndTick() { distinct_.EndTick(); }
 
+  bool changed() const { return distinct_.changed(); }
+  std::optional<Bitmap> At(Moment moment) const { return distinct_.At(moment); }
   size_t HeapBytes() const;
 
  private:
+  IdRows distinct_;
   // How often each id is repeated, in binary: one set for each digit, lowest first.
   std::vector<roaring::Roaring64Map> digits_;
 };

@@ -15,9 +15,7 @@ namespace tickset::python {
 namespace {
 
 [[noreturn]] void Raise(PyObject* kind, std::string_view message) {
-  PyErr_SetObject(
-      kind, nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"))
-                .ptr());
+  PyErr_Format(kind, "%s", std::string(message).c_str());
   throw nb::python_error();
 }
 

@@ -225,11 +225,13 @@ void BindRowSets(nb::module_& module) {
                                                            set.keys().begin(), set.keys().end());
            })
       .def("__repr__", [](const RowSet& set) { return "RowSet(" + set.ToString() + ")"; })
-      .def(nb::self == nb::self)  // NOLINT(misc-redundant-expression)
+      // NOLINTBEGIN(misc-redundant-expression)
+      .def(nb::self == nb::self)
       .def(nb::self | nb::self)
       .def(nb::self & nb::self)
       .def(nb::self - nb::self)
       .def(nb::self ^ nb::self);
+  // NOLINTEND(misc-redundant-expression)
 
   using Builder = BitmapRandomBuilder;
   nb::class_<Builder>(module, "BitmapRandomBuilder",

@@ -255,7 +255,7 @@ Expression Input(const Field& column) {
 }
 
 Expression Constant(const DataType& type, Value value) {
-  const Result scalar = FromArrow(ToArray(type, {value}).make_array()->GetScalar(0));
+  Result scalar = FromArrow(ToArray(type, {value}).make_array()->GetScalar(0));
   Expression expression =
       Make(type, Fails::kNever, {[scalar](Frame&, const Expressions&) { return scalar; }});
   expression.constant = std::move(value);

@@ -86,7 +86,9 @@ absl::StatusOr<std::string> TakeQuoted(std::string_view& text) {
   const char quote = text[0];
   std::string content;
   for (size_t i = 1; i < text.size(); ++i) {
-    if (text[i] == quote && !text.substr(++i).starts_with(quote)) {
+    const bool is_quote = text[i] == quote;
+    if (is_quote) ++i;
+    if (is_quote && !text.substr(i).starts_with(quote)) {
       text.remove_prefix(i);
       return content;
     }
