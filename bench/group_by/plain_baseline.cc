@@ -47,7 +47,7 @@ struct BookRows {
         quantities(host.cells<int64_t>(5, moment)) {}
   Key key(RowKey row) const { return {std::string(symbols[row]), sides[row], prices[row]}; }
   Weighted value(RowKey row) const { return {values[row], quantities[row]}; }
-  static const Key& Cells(const Key& key) { return key; }
+  static Key Cells(const Key& key) { return key; }
 
   const std::string_view* symbols;
   const uint8_t* sides;
@@ -64,8 +64,11 @@ struct Sum {
   double sum = 0;
 };
 
-struct Average : Sum {
+struct Average {
+  void Add(double value, int sign) { sum += sign * value; }
   std::array<double, 3> Cells(double count) const { return {count, sum, sum / count}; }
+
+  double sum = 0;
 };
 
 struct Deviation {

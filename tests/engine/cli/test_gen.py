@@ -81,7 +81,11 @@ def test_the_seed_decides_the_log(program):
 
 @pytest.mark.parametrize(
     "workload, name",
-    list(zip(WORKLOADS, ["a.csv", "it's a.tsv", "-a.jsonl", "a.parquet", "a.arrow"] * 2, strict=False)),
+    list(
+        zip(
+            WORKLOADS, ["a.csv", "it's a.tsv", "-a.jsonl", "a.parquet", "a.arrow"] * 2, strict=False
+        )
+    ),
 )
 def test_the_printed_command_replays_the_log(workload, name, program):
     live = live_rows(generate(program, workload, scale=0.001))
