@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "arrow/array/data.h"
-#include "arrow/array/util.h"
 #include "arrow/c/bridge.h"
 #include "arrow/io/interfaces.h"
 #include "arrow/ipc/reader.h"
@@ -27,20 +26,11 @@ using RecordBatch = std::shared_ptr<arrow::RecordBatch>;
 
 constexpr int64_t kBatchRows = 32768;
 
-absl::StatusOr<Batch> Import(RecordBatch rows) {
-  TICKSET_RETURN_IF_ERROR(FromArrow(rows->Validate()));
-  // Writers give a column with no values a type of its own. Any other does as well.
-  for (int i = 0; i < rows->num_columns(); ++i) {
-    const std::shared_ptr<arrow::Field> field = rows->schema()->field(i);
-    if (field->type()->id() != arrow::Type::NA) continue;
-    TICKSET_ASSIGN_OR_RETURN(const auto nulls,
-                             FromArrow(arrow::MakeArrayOfNull(arrow::int64(), rows->num_rows())));
-    TICKSET_ASSIGN_OR_RETURN(rows,
-                             FromArrow(rows->SetColumn(i, field->WithType(arrow::int64()), nulls)));
-  }
+absl::StatusOr<Batch> Import(const arrow::RecordBatch& rows) {
+  TICKSET_RETURN_IF_ERROR(FromArrow(rows.Validate()));
   ArrowSchema schema;
   ArrowArray array;
-  TICKSET_RETURN_IF_ERROR(FromArrow(arrow::ExportRecordBatch(*rows, &array, &schema)));
+  TICKSET_RETURN_IF_ERROR(FromArrow(arrow::ExportRecordBatch(rows, &array, &schema)));
   absl::StatusOr<Batch> batch = ImportBatch(schema, &array);
   schema.release(&schema);
   return batch;
@@ -93,7 +83,7 @@ class ColumnarFile : public LogFile {
     unread_ = unread_->num_rows() > kBatchRows ? unread_->Slice(kBatchRows) : nullptr;
     const Origin origin = origin_;
     origin_.first += rows->num_rows();
-    return [this, rows, origin, progress = Progress()] { return ToBlock(rows, origin, progress); };
+    return [this, rows, origin, progress = Progress()] { return ToBlock(*rows, origin, progress); };
   }
 
  protected:
@@ -108,7 +98,7 @@ class ColumnarFile : public LogFile {
   std::unique_ptr<ByteSource> bytes_;
 
  private:
-  Block ToBlock(const RecordBatch& rows, const Origin& origin, double progress) const {
+  Block ToBlock(const arrow::RecordBatch& rows, const Origin& origin, double progress) const {
     absl::StatusOr<Batch> imported = Import(rows);
     if (!imported.ok()) return {.failure = At(origin.file, imported.status())};
     const auto batch = std::make_shared<const Batch>(*std::move(imported));
