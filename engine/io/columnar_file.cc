@@ -24,7 +24,7 @@ namespace {
 
 using RecordBatch = std::shared_ptr<arrow::RecordBatch>;
 
-constexpr int64_t kBatchRows = 32768;
+constexpr int64_t kBatchRows = 8192;  // Few, so that those in flight leave the cache to the tables.
 
 absl::StatusOr<Batch> Import(const arrow::RecordBatch& rows) {
   TICKSET_RETURN_IF_ERROR(FromArrow(rows.Validate()));

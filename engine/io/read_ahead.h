@@ -24,7 +24,8 @@ class ReadAhead {
   // `next_job` is called by one thread at a time, until it gives an empty job.
   ReadAhead(std::function<Job()> next_job, size_t threads)
       : next_job_(std::move(next_job)), depth_(4 * threads) {
-    for (size_t i = 0; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+    for (size_t i = 0; i < threads; ++i)
+      workers_.emplace_back([this, i] { Work(/*is_spare=*/i > 0); });
   }
 
   // Waits for calls that have begun, so the owner must first see to it that none blocks.
@@ -32,6 +33,7 @@ class ReadAhead {
     const std::lock_guard lock(mutex_);
     is_exhausted_ = true;
     has_room_.notify_all();
+    is_behind_.notify_all();
   }
 
   // Nothing if the deadline passes first, or if all is done.
@@ -44,6 +46,7 @@ class ReadAhead {
     std::optional<Result> result = std::move(results_.front());
     results_.pop_front();
     has_room_.notify_one();
+    if (IsBehind()) is_behind_.notify_one();
     return result;
   }
 
@@ -53,13 +56,20 @@ class ReadAhead {
   }
 
  private:
-  void Work() {
+  bool IsBehind() const { return 2 * results_.size() < depth_; }
+
+  // While one worker keeps up, the spare ones leave the other cores to the consumer.
+  void Work(bool is_spare) {
 #ifdef __linux__
     // So that a worker, on waking, does not take the core from the consumer that woke it.
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_BATCH, &no_priority);
 #endif
     while (true) {
+      if (is_spare) {
+        std::unique_lock lock(mutex_);
+        is_behind_.wait(lock, [&] { return is_exhausted_ || IsBehind(); });
+      }
       std::unique_lock turn(turn_);
       std::unique_lock lock(mutex_);
       has_room_.wait(lock, [&] { return is_exhausted_ || results_.size() < depth_; });
@@ -87,6 +97,7 @@ class ReadAhead {
   std::mutex turn_;  // Held while a job is fetched and given its place.
   std::mutex mutex_;
   std::condition_variable has_room_;
+  std::condition_variable is_behind_;
   std::condition_variable has_result_;
   std::deque<std::optional<Result>> results_;
   bool is_exhausted_ = false;

@@ -57,12 +57,14 @@ bool MustBeExact(const TextCell& cell, const Reading& reading) {
   return reading.is_exact && cell.kind != Kind::kValue;
 }
 
-bool MayBeNumber(const TextCell& cell, const Reading& reading) {
+inline bool MayBeNumber(const TextCell& cell, const Reading& reading) {
   if (reading.refuses_leading_zeros && HasLeadingZero(cell.text())) return false;
   return cell.kind != Kind::kString || reading.is_forced;
 }
 
-bool IsExactInteger(std::string_view text) { return text != "-0" && !HasLeadingZero(text); }
+inline bool IsExactInteger(std::string_view text) {
+  return text.front() > '0' || (text != "-0" && !HasLeadingZero(text));
+}
 
 std::optional<std::string> Plain(const TextCell& cell, const Reading& reading) {
   const auto digits = cell.kind == Kind::kValue ? Reading::Digits::kPlain : reading.digits;
