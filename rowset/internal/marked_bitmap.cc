@@ -1,6 +1,7 @@
 #include "tickset/rowset/internal/marked_bitmap.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "absl/container/inlined_vector.h"
 
@@ -102,8 +103,11 @@ void SetKeysBelow(const MarkedBitmap& target, absl::Span<const uint32_t> keys, u
   bitmap.MarkRange(0, limit - 1);
   if (limit <= kMaxByteKeys && keys.size() >= 256 + limit / 4)
     return SetThroughBytes(target, keys, limit);
+  // Setting bits through bytes of the words spreads hot neighbours, which then wait less.
+  static_assert(std::endian::native == std::endian::little);
   SetEach(target, keys, limit,
-          [words = bitmap.words()](uint64_t key) HWY_ATTR { words[key / 64] |= Bit(key); });
+          [bytes = reinterpret_cast<uint8_t*>(bitmap.words())](uint32_t key)
+              HWY_ATTR { bytes[key / 8] |= 1U << (key % 8); });
 }
 
 HWY_INLINE LineSet TakeMarks(uint8_t* marks) { return {TakeBytes(marks), TakeBytes(marks + 64)}; }
