@@ -26,6 +26,12 @@ concept RemovesRows = requires(State state, Inputs... inputs) {
   { state.Remove(inputs...) } -> std::same_as<bool>;
 };
 
+// Optional, for a state with much on the heap: it sees each chunk before the rows come one by one.
+template <typename State, typename... Inputs>
+concept PrefetchesRows = requires(Records records, Member<State> state, const Inputs*... inputs) {
+  State::Prefetch(records, state, inputs...);
+};
+
 namespace internal {
 
 template <typename Input>
@@ -45,6 +51,9 @@ size_t Fold(size_t offset, const Accumulator::Rows& rows) {
     const Member<State> state{offset};
     const Records records = rows.records;
     const CellState* skipped = rows.skipped;
+    if constexpr (PrefetchesRows<State, Inputs...>) {
+      State::Prefetch(records, state, static_cast<const Inputs*>(inputs[kLanes])...);
+    }
     for (size_t i = 0; i < records.size(); ++i) {
       if (skipped != nullptr && skipped[i] != CellState::kValue) continue;
       if constexpr (kAdd) {

@@ -115,6 +115,14 @@ Input<std::string_view> AggregateBuilder::SortKeys(const std::vector<KeyPart>& p
   return Derive<std::string_view>(std::move(lane));
 }
 
+void AggregateBuilder::BeforeResults(std::function<void(Records)> prefetch) {
+  auto& read = plan_.outputs.back().read;
+  read = [prefetch = std::move(prefetch), then = std::move(read)](Records records, Moment moment, ColumnBuffer& out) {
+    prefetch(records);
+    then(records, moment, out);
+  };
+}
+
 void AggregateBuilder::ConvertLastFromOrdinals(const DataType& type) {
   Output& output = plan_.outputs.back();
   output.field.type = type;

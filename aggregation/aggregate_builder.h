@@ -154,6 +154,9 @@ class AggregateBuilder {
     return Finish({{{}, type}, History::kJournal, {state.accumulator}, {}, read, find_changes});
   }
 
+  // After one of those: `prefetch` sees each chunk of records before their results are computed.
+  void BeforeResults(std::function<void(Records)> prefetch);
+
  private:
   template <typename... States>
   static constexpr History HistoryOf() {

@@ -1,6 +1,7 @@
 // Column types and schemas.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -33,7 +34,7 @@ enum class TypeId : uint8_t {
   kTimestamp,  // int64_t, units since 1970
   kString,     // std::string_view, as are all that follow
   kBinary,
-  kBitmap,    // the portable 32-bit Roaring format
+  kBitmap,    // the portable 32-bit Roaring format, or the 64-bit one if it came as that
   kBitmap64,  // the portable 64-bit Roaring format
   kList,      // the sort keys of its elements, end to end (sort_key.h)
 };
@@ -128,10 +129,15 @@ inline size_t DataType::width() const {
   return VisitCellType(id, [](auto cell) { return sizeof(cell); });
 }
 
+inline constexpr auto kPowersOfTen = [] {
+  std::array<Int128, DataType::kMaxPrecision + 1> powers = {1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+
+// For an exponent from 0 to 38.
 constexpr Int128 PowerOfTen(int exponent) {
-  Int128 power = 1;
-  while (exponent-- > 0) power *= 10;
-  return power;
+  return kPowersOfTen[exponent];
 }
 
 // VisitCellType for code that only moves or compares cells: a type for each width, and bytes.

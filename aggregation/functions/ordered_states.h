@@ -12,6 +12,12 @@ namespace tickset::functions {
 template <typename Key>
 struct AllKeys : Multiset<Key> {
   static constexpr History kHistory = History::kKeepResult;
+
+  static void Prefetch(Records records, Member<AllKeys> state, const Key* keys) {
+    Multiset<Key>::PrefetchKeys(
+        records.size(), [=](size_t i) -> auto& { return state(records[i]); },
+        [=](size_t i) { return keys[i]; });
+  }
 };
 
 // All that the least and the greatest need, where no row ever leaves.

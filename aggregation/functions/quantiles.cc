@@ -68,7 +68,12 @@ absl::Status Interpolated(AggregateBuilder& builder, const DataType& type, Input
     if (all.empty()) return std::nullopt;
     return interpolate(Neighbours<Key>(all, p));
   };
-  return builder.Result<T>(type, result, builder.Accumulate<AllKeys<Key>>(keys));
+  const auto all = builder.Accumulate<AllKeys<Key>>(keys);
+  TICKSET_RETURN_IF_ERROR(builder.Result<T>(type, result, all));
+  builder.BeforeResults([=](Records records) {
+    Multiset<Key>::PrefetchQuantiles(records.size(), [&](size_t i) -> auto& { return all.of(records[i]); }, p);
+  });
+  return absl::OkStatus();
 }
 
 absl::Status DefineQuantile(AggregateBuilder& builder, double p) {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "tickset/aggregation/column/column_source.h"
 #include "tickset/aggregation/storage/small_bytes.h"
 
 namespace tickset {
@@ -58,9 +59,8 @@ class Multiset {
   Key Select(uint64_t rank) const {
     uint64_t total = size_;
     for (const Node* node = &root_;;) {
-      size_t index = 0;
       if (node->children.empty() && total == node->entries.size()) return node->entries[rank].key;
-      while (rank >= node->entries[index].count) rank -= node->entries[index++].count;
+      const size_t index = SearchRank(*node, rank);
       if (node->children.empty()) return node->entries[index].key;
       total = node->entries[index].count;
       node = &node->children[index];
@@ -73,10 +73,25 @@ class Multiset {
     ForEach(root_, visit);
   }
 
+  // Each starts to load, for up to kChunkRows sets at once, the nodes that `set_at(i)` will read to
+  // find a key or a rank. One set at a time, every level of every tree would be a wait for memory.
+  template <typename SetAt, typename KeyAt>
+  static void PrefetchKeys(size_t count, SetAt set_at, KeyAt key_at) {
+    Descend(count, set_at, [&](const Node& node, size_t i) { return Search(node, key_at(i)); });
+  }
+  template <typename SetAt>
+  static void PrefetchQuantiles(size_t count, SetAt set_at, double fraction) {
+    uint64_t ranks[kChunkRows];
+    for (size_t i = 0; i < count; ++i) {
+      ranks[i] = static_cast<uint64_t>((static_cast<double>(set_at(i).size() | 1) - 1) * fraction);
+    }
+    Descend(count, set_at, [&](const Node& node, size_t i) { return SearchRank(node, ranks[i]); });
+  }
+
   size_t HeapBytes() const { return HeapBytes(root_); }
 
  private:
-  static constexpr size_t kFull = 64;
+  static constexpr size_t kFull = 32;
   static constexpr size_t kSparse = kFull / 4;
 
   // In a branch, the key is above all under the earlier children and the count is the child's size.
@@ -97,6 +112,39 @@ class Multiset {
       index += Key(node.entries[index + size / 2].key) <= key ? size / 2 : 0;
     }
     return index;
+  }
+
+  // The entry that has the element of this rank, which becomes its rank within that entry.
+  static size_t SearchRank(const Node& node, uint64_t& rank) {
+    size_t index = 0;
+    while (index + 1 < node.entries.size() && rank >= node.entries[index].count) {
+      rank -= node.entries[index++].count;
+    }
+    return index;
+  }
+
+  template <typename SetAt, typename Choose>
+  static void Descend(size_t count, SetAt set_at, Choose choose) {
+    std::pair<const Node*, size_t> paths[kChunkRows];
+    for (size_t i = 0; i < count; ++i) paths[i] = {&set_at(i).root_, i};
+    while (count > 0) {
+      size_t branches = 0;
+      for (size_t i = 0; i < count; ++i) {
+        const Node& node = *paths[i].first;
+        const auto* bytes = reinterpret_cast<const char*>(node.entries.data());
+        // A fixed number of them, since a loop of varying length would be mispredicted.
+        const size_t size = node.entries.size() * sizeof(Entry);
+        for (size_t at = 0; at <= kFull * sizeof(Entry); at += 64) __builtin_prefetch(bytes + std::min(at, size));
+        paths[branches] = paths[i];
+        branches += !node.children.empty();
+      }
+      count = branches;
+      for (auto& [node, i] : absl::MakeSpan(paths, count)) {
+        node = &node->children[choose(*node, i)];
+        __builtin_prefetch(node);
+        __builtin_prefetch(&node->children);
+      }
+    }
   }
 
   // Returns whether the key is new.
