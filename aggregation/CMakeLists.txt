@@ -1,6 +1,7 @@
 tickset_library(
   aggregation
   SOURCES aggregate_builder.cc
+          executor.cc
           group_by.cc
           ticking_table.cc
           column/arrow_column.cc
@@ -21,11 +22,14 @@ tickset_library(
           functions/quantiles.cc
           functions/sums.cc
           functions/values.cc
+          operator/chunk_folder.cc
           operator/chunk_inputs.cc
+          operator/crew.cc
           operator/error_ledger.cc
           operator/folder.cc
           operator/groups.cc
           operator/result_column.cc
+          operator/selection.cc
           operator/source_rows.cc
           operator/tick_log.cc
           storage/direct_cache.cc

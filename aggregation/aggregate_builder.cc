@@ -117,7 +117,8 @@ Input<std::string_view> AggregateBuilder::SortKeys(const std::vector<KeyPart>& p
 
 void AggregateBuilder::BeforeResults(std::function<void(Records)> prefetch) {
   auto& read = plan_.outputs.back().read;
-  read = [prefetch = std::move(prefetch), then = std::move(read)](Records records, Moment moment, ColumnBuffer& out) {
+  read = [prefetch = std::move(prefetch), then = std::move(read)](Records records, Moment moment,
+                                                                  ColumnBuffer& out) {
     prefetch(records);
     then(records, moment, out);
   };

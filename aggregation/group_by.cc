@@ -19,8 +19,8 @@ class GroupBy::Impl {
       : source_(std::move(source)),
         spec_(std::move(spec)),
         groups_(std::move(plan)),
-        clock_(groups_.plan),
-        folder_(groups_, clock_),
+        clock_(groups_.plan, spec_.executor.threads > 1),
+        folder_(groups_, clock_, spec_.executor),
         source_rows_(source_),
         everything_(Selection::All(groups_.plan)),
         by_row_key_(Selection::FedBy(groups_.plan, {Lane::kRowKey})) {}

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 
 #include "tickset/aggregation/counters.h"
+#include "tickset/aggregation/executor.h"
 #include "tickset/aggregation/function_table.h"
 #include "tickset/aggregation/ticking_table.h"
 
@@ -38,6 +39,10 @@ struct GroupBySpec {
   // Gets a debug line for each tick, and a warning for each that takes longer than `slow_tick`.
   std::shared_ptr<spdlog::logger> logger;
   std::optional<std::chrono::nanoseconds> slow_tick;
+
+  // With more than one thread, source columns and aggregates' lanes are called from several at
+  // once. The result has the same bits, and small ticks stay on the caller's thread.
+  Executor executor;
 };
 
 // An incremental GROUP BY. As a table it is the result: the key columns, then the aggregates.

@@ -136,9 +136,7 @@ inline constexpr auto kPowersOfTen = [] {
 }();
 
 // For an exponent from 0 to 38.
-constexpr Int128 PowerOfTen(int exponent) {
-  return kPowersOfTen[exponent];
-}
+constexpr Int128 PowerOfTen(int exponent) { return kPowersOfTen[exponent]; }
 
 // VisitCellType for code that only moves or compares cells: a type for each width, and bytes.
 template <typename Visitor>

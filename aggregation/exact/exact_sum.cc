@@ -94,6 +94,22 @@ double ExactSum<kWords>::RoundSlowly() const {
   return leading().Round();
 }
 
+// Reads only the top words, and as many of the rest as it takes to find one that is not zero.
+template <int kWords>
+Leading ExactSum<kWords>::WideLeading() const {
+  const uint64_t* value = wide()->value;
+  const uint64_t sign = -(value[Wide::kSize - 1] >> 63);
+  int top = Wide::kSize - 2;
+  while (top > 2 && value[top] == sign) --top;
+  int low = top - 3;
+  while (low >= 0 && value[low] == 0) --low;
+  // The lowest word stands for all that lie below it.
+  const uint64_t head[] = {low >= 0, value[top - 2], value[top - 1], value[top], value[top + 1]};
+  uint64_t magnitude[5];
+  words::Copy(head, 5, sign != 0, magnitude);
+  return words::LeadingOf(magnitude, 5, Wide::kBase + 64 * (top - 3), sign != 0);
+}
+
 // Zero if all values are finite.
 template <int kWords>
 double ExactSum<kWords>::WideNonFinite() const {

@@ -31,6 +31,7 @@ class ExactSum {
     }
   }
 
+  bool is_wide() const { return (tally_ & kWideMark) == kWideMark; }
   int64_t count() const { return tally_ >> kBaseBits; }
   void CountIn() { tally_ += int64_t{1} << kBaseBits; }
   // Call it after subtracting. The last value takes any heap storage with it.
@@ -89,7 +90,7 @@ class ExactSum {
   ExactNumber exact() const;
 
   Leading leading() const {
-    if (is_wide()) return exact().leading();
+    if (is_wide()) return WideLeading();
     if constexpr (kWords == 2)
       return Leading::Of({Int128{int64_t(window_[1])} << 64 | window_[0], base()});
     return words::LeadingOf(Magnitude().data(), kWords, base(), is_negative());
@@ -156,7 +157,6 @@ class ExactSum {
   }
 
   int base() const { return static_cast<int>(tally_ & kWideMark) - kBaseBias; }
-  bool is_wide() const { return (tally_ & kWideMark) == kWideMark; }
   Wide* wide() const { return std::bit_cast<Wide*>(window_[0]); }
   bool is_negative() const { return window_.back() >> 63 != 0; }
   // Whether any term within kMaxShift can be added without overflow.
@@ -174,6 +174,7 @@ class ExactSum {
   void CloneWide();
   void Reset();
   double RoundSlowly() const;
+  Leading WideLeading() const;
   double WideNonFinite() const;
 
   std::array<uint64_t, kWords> window_ = {};  // Two's complement; or else the Wide, and zeros.

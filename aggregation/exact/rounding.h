@@ -69,6 +69,12 @@ class Leading {
   bool is_zero() const { return high_ == 0; }
   double sign() const { return is_zero() ? 0 : negative_ ? -1 : 1; }
 
+  // The magnitude lies from the bound with `above` 0 up to that with 1.
+  Term Bound(int above) const {
+    return {static_cast<Int128>((UInt128{high_} << 64 | low_) >> 1) + (above & low_),
+            exponent_ + 1};
+  }
+
   // To nearest even. Zero is +0.0, and a number beyond the doubles is an infinity.
   double Round() const {
     const int scale = exponent_ + 64;

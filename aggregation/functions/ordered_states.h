@@ -93,6 +93,15 @@ absl::Status ValueResult(AggregateBuilder& builder, Pick pick, Accumulated<State
   }
 }
 
+// For the result just defined, which reads each group at about this fraction of its size.
+template <typename Key>
+void PrefetchQuantile(AggregateBuilder& builder, Accumulated<AllKeys<Key>> all, double fraction) {
+  builder.BeforeResults([=](Records records) {
+    Multiset<Key>::PrefetchQuantiles(
+        records.size(), [&](size_t i) -> auto& { return all.of(records[i]); }, fraction);
+  });
+}
+
 enum class End : uint8_t { kLeast, kGreatest };
 
 // Calls `define(pick, state)` with the least state that has the key at one end.
@@ -102,8 +111,13 @@ absl::Status VisitEnd(AggregateBuilder& builder, Input<Key> keys, End end, Defin
     if (state.empty()) return std::nullopt;
     return end == End::kLeast ? state.least() : state.greatest();
   };
-  return builder.append_only() ? define(pick, builder.Accumulate<OuterKeys<Key>>(keys))
-                               : define(pick, builder.Accumulate<AllKeys<Key>>(keys));
+  if (builder.append_only()) return define(pick, builder.Accumulate<OuterKeys<Key>>(keys));
+  const auto all = builder.Accumulate<AllKeys<Key>>(keys);
+  const absl::Status status = define(pick, all);
+  // Reading an ordinal is brief enough for the processor to overlap the misses by itself.
+  if (status.ok() && !std::is_same_v<Key, int64_t>)
+    PrefetchQuantile(builder, all, end == End::kLeast ? 0 : 1);
+  return status;
 }
 
 }  // namespace tickset::functions

@@ -70,9 +70,7 @@ absl::Status Interpolated(AggregateBuilder& builder, const DataType& type, Input
   };
   const auto all = builder.Accumulate<AllKeys<Key>>(keys);
   TICKSET_RETURN_IF_ERROR(builder.Result<T>(type, result, all));
-  builder.BeforeResults([=](Records records) {
-    Multiset<Key>::PrefetchQuantiles(records.size(), [&](size_t i) -> auto& { return all.of(records[i]); }, p);
-  });
+  PrefetchQuantile(builder, all, p);
   return absl::OkStatus();
 }
 

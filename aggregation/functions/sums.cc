@@ -79,6 +79,17 @@ absl::Status DefineSum(AggregateBuilder& builder) {
   });
 }
 
+// Below and above n * squares - sum^2, from leading bits alone. Where both give the same result, so
+// does the exact value, and multiplying out thousands of bits is spared.
+[[gnu::noinline]] std::pair<Leading, Leading> BoundSpread(int64_t count, const Leading& sum,
+                                                          const Leading& squares) {
+  const auto bound = [&](int above) {
+    const ExactNumber root(sum.Bound(1 - above));
+    return (ExactNumber(Term{count}) * ExactNumber(squares.Bound(above)) - root * root).leading();
+  };
+  return {bound(0), bound(1)};
+}
+
 // (n * sum of squares - sum^2) / (n * (n - lost_degrees)), in which nothing cancels as it is exact.
 absl::Status DefineVariance(AggregateBuilder& builder, int lost_degrees, bool take_root) {
   const int scale = builder.type(0).scale;
@@ -89,10 +100,17 @@ absl::Status DefineVariance(AggregateBuilder& builder, int lost_degrees, bool ta
       const int64_t count = sum.count();
       if (count <= lost_degrees) return std::nullopt;
       if (!sum.is_finite()) return std::numeric_limits<double>::quiet_NaN();
-      Leading variance =
-          squares.Spread(sum).DividedBy(Leading::Of(Term{Int128{count} * (count - lost_degrees)}));
-      if (scale != 0) variance = variance.DividedBy(unit);
-      return take_root ? variance.SquareRoot() : variance.Round();
+      const auto finish = [&](const Leading& spread) {
+        Leading variance =
+            spread.DividedBy(Leading::Of(Term{Int128{count} * (count - lost_degrees)}));
+        if (scale != 0) variance = variance.DividedBy(unit);
+        return take_root ? variance.SquareRoot() : variance.Round();
+      };
+      if (squares.is_wide()) [[unlikely]] {
+        const auto [low, high] = BoundSpread(count, sum.leading(), squares.leading());
+        if (low.sign() > 0 && finish(low) == finish(high)) return finish(low);
+      }
+      return finish(squares.Spread(sum));
     };
     const Input<Number> values = builder.Numbers<Number>(0);
     const auto sum = builder.Accumulate<SumState<Number>>(values);

@@ -1,25 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "tickset/aggregation/operator/chunk_inputs.h"
-#include "tickset/aggregation/operator/groups.h"
-#include "tickset/aggregation/operator/phase_clock.h"
+#include "tickset/aggregation/operator/chunk_folder.h"
+#include "tickset/aggregation/operator/crew.h"
 
 namespace tickset {
-
-// The parts of a plan that some source columns feed.
-struct Selection {
-  static Selection All(const GroupPlan& plan);
-  // `columns` may include Lane::kRowKey.
-  static Selection FedBy(const GroupPlan& plan, absl::Span<const size_t> columns);
-
-  bool empty() const { return lanes.empty() && accumulators.empty(); }
-
-  std::vector<size_t> lanes;
-  std::vector<size_t> accumulators;
-  std::vector<size_t> outputs;
-};
 
 // Every change to the source is rows put into groups and rows taken out. A modified or shifted row
 // is both: it goes in as it is, and comes out as it was.
@@ -34,7 +21,7 @@ struct Step {
 // Folds source rows into the groups' accumulators, a chunk at a time.
 class Folder {
  public:
-  Folder(Groups& groups, PhaseClock& clock);
+  Folder(Groups& groups, PhaseClock& clock, const Executor& executor);
 
   // Added rows are read from `current` and removed ones from `previous`. `keeping` are the results
   // that the steps may change. If a group lacks a removed row, it puts every state back and fails.
@@ -60,18 +47,20 @@ class Folder {
             Columns previous);
   void Locate(size_t size);
   void Touch();
-  void Prepare(const Selection& selection);
-  void Add(const Selection& selection);
-  absl::Status Remove(const Selection& selection);
-  void CountErrors(const Selection& selection, int sign);
+  void Visit(absl::Span<const Slot> slots) {
+    visits_.insert(visits_.end(), slots.begin(), slots.end());
+  }
+  absl::Status ShareStep(const Step& step, Columns current, Columns previous, Progress& done);
+  void LocateAndTouchBlock(const RowSet& rows, Columns columns);
 
   Groups& groups_;
   PhaseClock& clock_;
-  ChunkInputs inputs_;
-  absl::Span<ResultColumn* const> keeping_;
-  std::vector<ColumnView> keys_;
-  std::vector<Slot> visits_;
+  ChunkFolder chunk_;
   Places places_;
+  absl::Span<ResultColumn* const> keeping_;
+  std::vector<Slot> visits_;
+  std::optional<Crew> crew_;
+  std::vector<Slot> block_slots_;
 };
 
 }  // namespace tickset

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "tickset/aggregation/aggregate_plan.h"
@@ -35,6 +36,7 @@ struct Groups {
   SlotTable table;
   KeyIndex index;
   ErrorLedger errors;
+  std::mutex errors_mutex;  // Held while several threads fold.
   TableShape shape;
   std::deque<ResultColumn> results;
   std::vector<const ColumnSource*> current;

@@ -15,13 +15,23 @@ class PhaseClock {
  public:
   using Clock = std::chrono::steady_clock;
 
-  enum Phase : size_t { kRelease, kCheck, kInputs, kLookUp, kMark, kResults, kRowSets };
+  enum Phase : size_t {
+    kRelease,
+    kCheck,
+    kInputs,
+    kLookUp,
+    kMark,
+    kResults,
+    kRowSets,
+    kSharedFold
+  };
 
-  explicit PhaseClock(const AggregatePlan& plan) {
+  explicit PhaseClock(const AggregatePlan& plan, bool has_threads = false) {
     for (const char* name : {"release", "check update", "read columns", "key look-up", "marking",
                              "results", "build row sets"}) {
       phases_.push_back({name});
     }
+    if (has_threads) phases_.push_back({"aggregates on several threads"});
     for (const Accumulator& accumulator : plan.accumulators) {
       std::string name = "aggregate " + (accumulator.users.empty() ? "rows" : accumulator.users);
       const auto same = std::ranges::find(phases_, name, &PhaseTime::name);

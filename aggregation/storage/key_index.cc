@@ -11,6 +11,8 @@
 namespace tickset {
 namespace {
 
+constexpr auto kAnySlot = [](Slot) { return true; };
+
 // Makes equal keys equal bits.
 ColumnView Normalise(const DataType& type, const ColumnView& cells, ColumnBuffer& scratch) {
   if (!type.is_floating() && cells.states == nullptr) return cells;
@@ -88,11 +90,7 @@ void KeyIndex::FindOrAddByHash(Keys keys, size_t size, Places& out) {
   Probe(size, out);
 
   uint8_t collided[kChunkRows];
-  std::fill_n(collided, size, 0);
-  bool any_collided = false;
-  for (size_t i = 0; i < columns_.size(); ++i) {
-    any_collided |= columns_[i]->Compare(chunk_.keys[i], out.record_span(), collided);
-  }
+  const bool any_collided = Compare(chunk_, out, collided);
   for (uint16_t row = 0; any_collided && row < size; ++row) {
     if (collided[row] == 0) continue;
     if ((out.slots[row] = FindExactly(chunk_, row)) == kNoSlot) {
@@ -103,6 +101,33 @@ void KeyIndex::FindOrAddByHash(Keys keys, size_t size, Places& out) {
     }
     out.records[row] = table_.records()[out.slots[row]];
   }
+}
+
+// Flags the rows whose records hold other keys, and returns whether any does.
+bool KeyIndex::Compare(const Prepared& chunk, const Places& places, uint8_t* collided) const {
+  std::fill_n(collided, places.size, 0);
+  bool any = false;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    any |= columns_[i]->Compare(chunk.keys[i], places.record_span(), collided);
+  }
+  return any;
+}
+
+bool KeyIndex::FindAll(Keys keys, Prepared& scratch, absl::Span<Slot> slots) const {
+  uint16_t missed_rows[kChunkRows];
+  if (cache_ && cache_->Find(keys[0], slots.data(), missed_rows) == 0) return true;
+  Prepare(keys, slots.size(), scratch);
+  Places places;
+  places.size = slots.size();
+  hashes_.Guess({scratch.hashes, places.size}, places.slots);
+  for (size_t i = 0; i < places.size; ++i) {
+    if (places.slots[i] != kNoSlot) continue;
+    if ((places.slots[i] = hashes_.Find(scratch.hashes[i], kAnySlot)) == kNoSlot) return false;
+  }
+  table_.Fetch(places);
+  std::copy_n(places.slots, places.size, slots.begin());
+  uint8_t collided[kChunkRows];
+  return !Compare(scratch, places, collided);
 }
 
 // Goes by hashes alone, and so may give a row the slot of another key.
@@ -117,7 +142,7 @@ void KeyIndex::Probe(size_t size, Places& out) {
   Places born;
   for (size_t i = 0; i < misses; ++i) {
     const uint16_t row = rows[i];
-    Slot& slot = out.slots[row] = hashes_.Find(chunk_.hashes[row], [](Slot) { return true; });
+    Slot& slot = out.slots[row] = hashes_.Find(chunk_.hashes[row], kAnySlot);
     if (slot != kNoSlot) continue;
     hashes_.Insert(chunk_.hashes[row], slot = table_.Allocate());
     rows[born.size] = row;

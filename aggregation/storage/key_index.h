@@ -21,11 +21,21 @@ class KeyIndex {
   // One view for each column, all of one chunk.
   using Keys = absl::Span<const ColumnView>;
 
+  // A chunk of keys in the one form that is stored, with their hashes.
+  struct Prepared {
+    std::vector<ColumnBuffer> buffers;
+    std::vector<ColumnView> keys;
+    uint64_t hashes[kChunkRows];
+  };
+
   // The columns are members of the table's records. Both must outlive the index.
   KeyIndex(std::vector<StoredColumn*> columns, SlotTable& table);
 
   // Gives a new slot to each key that has none.
   void FindOrAdd(Keys keys, size_t size, Places& out);
+  // False if a key is new, and now and then if not. Threads may call it at once, each with its
+  // scratch.
+  bool FindAll(Keys keys, Prepared& scratch, absl::Span<Slot> slots) const;
   // Of a chunk of one key. It is kNoSlot if there is none.
   Slot Find(Keys key) const;
   void Erase(const Places& places);
@@ -35,15 +45,9 @@ class KeyIndex {
   }
 
  private:
-  // A chunk of keys in the one form that is stored, with their hashes.
-  struct Prepared {
-    std::vector<ColumnBuffer> buffers;
-    std::vector<ColumnView> keys;
-    uint64_t hashes[kChunkRows];
-  };
-
   void Prepare(Keys keys, size_t size, Prepared& out) const;
   void FindOrAddByHash(Keys keys, size_t size, Places& out);
+  bool Compare(const Prepared& chunk, const Places& places, uint8_t* collided) const;
   void Probe(size_t size, Places& out);
   void Store(Places& born, const uint16_t* rows);
   Slot FindExactly(const Prepared& chunk, size_t row) const;

@@ -105,11 +105,23 @@ class Multiset {
     std::vector<Node> children;  // None in a leaf, or else one for each entry.
   };
 
+  static bool IsAtMost(Key a, Key b) {
+    // Sort keys of rows nearly always differ within 16 bytes, and that needs no call or branch.
+    if constexpr (std::is_same_v<Key, std::string_view>) {
+      const auto head = [](Key key) {
+        return UInt128{__builtin_bswap64(LoadCell<uint64_t>(key.data(), 0))} << 64 |
+               __builtin_bswap64(LoadCell<uint64_t>(key.data(), 1));
+      };
+      if (a.size() >= 16 && b.size() >= 16 && head(a) != head(b)) return head(a) < head(b);
+    }
+    return a <= b;
+  }
+
   // The last entry whose key is at most `key`, or else the first, whose key it never reads.
   static size_t Search(const Node& node, Key key) {
     size_t index = 0;
     for (size_t size = node.entries.size(); size > 1; size -= size / 2) {
-      index += Key(node.entries[index + size / 2].key) <= key ? size / 2 : 0;
+      index += size / 2 & -size_t{IsAtMost(node.entries[index + size / 2].key, key)};
     }
     return index;
   }
@@ -134,7 +146,8 @@ class Multiset {
         const auto* bytes = reinterpret_cast<const char*>(node.entries.data());
         // A fixed number of them, since a loop of varying length would be mispredicted.
         const size_t size = node.entries.size() * sizeof(Entry);
-        for (size_t at = 0; at <= kFull * sizeof(Entry); at += 64) __builtin_prefetch(bytes + std::min(at, size));
+        for (size_t at = 0; at <= kFull * sizeof(Entry); at += 64)
+          __builtin_prefetch(bytes + std::min(at, size));
         paths[branches] = paths[i];
         branches += !node.children.empty();
       }

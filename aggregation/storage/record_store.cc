@@ -1,5 +1,6 @@
 #include "tickset/aggregation/storage/record_store.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tickset {
@@ -18,12 +19,15 @@ void RecordPages::Close(size_t page) {
 }
 
 void RecordStore::OpenLowestPage() {
-  if (pages_with_room_.empty()) {
-    pages_with_room_.insert(vacancies_.size());
+  size_t& word = first_word_with_room_;
+  while (word < pages_with_room_.size() && pages_with_room_[word] == 0) ++word;
+  // Pages beyond the last have room too.
+  if (word == pages_with_room_.size()) pages_with_room_.push_back(~uint64_t{0});
+  const uint32_t page = 64 * word + std::countr_zero(pages_with_room_[word]);
+  if (page == vacancies_.size()) {
     vacancies_.emplace_back();
     pages_.Resize(vacancies_.size());
   }
-  const uint32_t page = *pages_with_room_.begin();
   pages_.Open(page);
   lowest_ = &vacancies_[page];
   lowest_start_ = page * RecordPages::kPageRecords;
@@ -31,7 +35,8 @@ void RecordStore::OpenLowestPage() {
 }
 
 void RecordStore::RetireLowestPage() {
-  pages_with_room_.erase(pages_with_room_.begin());
+  uint64_t& word = pages_with_room_[first_word_with_room_];
+  word &= word - 1;
   lowest_ = nullptr;
 }
 
@@ -42,17 +47,15 @@ void RecordStore::Free(absl::Span<const Slot> slots) {
     Vacancies& page = vacancies_[number];
     page.words[word] |= uint64_t{1} << (slot % 64);
     page.words_with_room |= 1U << word;
-    if (page.used-- == RecordPages::kPageRecords) pages_with_room_.insert(number);
-    if (page.used == 0) {
+    pages_with_room_[number / 64] |= uint64_t{1} << (number % 64);
+    first_word_with_room_ = std::min<size_t>(first_word_with_room_, number / 64);
+    if (--page.used == 0) {
       pages_.Close(number);
       ++events_.pages_released;
     }
   }
   lowest_ = nullptr;
-  while (!vacancies_.empty() && vacancies_.back().used == 0) {
-    vacancies_.pop_back();
-    pages_with_room_.erase(vacancies_.size());
-  }
+  while (!vacancies_.empty() && vacancies_.back().used == 0) vacancies_.pop_back();
   pages_.Resize(vacancies_.size());
 }
 

@@ -7,8 +7,6 @@
 #include <limits>
 #include <vector>
 
-#include "absl/container/btree_set.h"
-
 #include "tickset/aggregation/counters.h"
 #include "tickset/aggregation/storage/page_pool.h"
 #include "tickset/aggregation/storage/record_layout.h"
@@ -102,8 +100,9 @@ class RecordStore {
 
   RecordPages pages_;
   std::deque<Vacancies> vacancies_;
-  absl::btree_set<uint32_t> pages_with_room_;
-  Vacancies* lowest_ = nullptr;  // Of the first page with room, once it is open.
+  std::vector<uint64_t> pages_with_room_;  // A bit for each page.
+  size_t first_word_with_room_ = 0;        // No earlier word has any.
+  Vacancies* lowest_ = nullptr;            // Of the first page with room, once it is open.
   Slot lowest_start_ = 0;
   StorageEvents& events_;
 };

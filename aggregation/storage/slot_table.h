@@ -66,6 +66,8 @@ class SlotTable {
 
   const RecordLayout& layout() const { return layout_; }
   RecordPages::Map records() const { return store_.map(); }
+  // Every slot in use is below this.
+  Slot bound() const { return store_.bound(); }
   // Counts the slots that this tick has made.
   size_t records_in_use() const { return rows_.size() + born_.size(); }
   // These find records, and start to load them.

@@ -22,6 +22,7 @@ ABSL_FLAG(double, scale, 1, "Multiplies the rows, the groups and the size of a t
 ABSL_FLAG(std::optional<uint64_t>, max_rows, std::nullopt, "Shrinks the table, but not the ticks.");
 ABSL_FLAG(uint64_t, seed, 1, "Of the generator.");
 ABSL_FLAG(std::optional<uint64_t>, ticks, std::nullopt, "Ticks after the load. 0 times the load.");
+ABSL_FLAG(size_t, threads, 1, "For tickset's group-by.");
 ABSL_FLAG(int, repeat, 1, "Runs each this many times, and reports the fastest.");
 ABSL_FLAG(bool, phases, false, "Also prints ns a change for each phase, and MB for each part.");
 ABSL_FLAG(std::string, json, "", "Also writes the figures to this file.");
@@ -111,7 +112,8 @@ void Race(const Workload& workload, absl::Span<const Contestant> contestants,
                                                contestant.route, contestant.system,
                                                status.message()));
     };
-    RunOptions options = {absl::GetFlag(FLAGS_seed), absl::GetFlag(FLAGS_phases)};
+    RunOptions options = {absl::GetFlag(FLAGS_seed), absl::GetFlag(FLAGS_phases),
+                          absl::GetFlag(FLAGS_threads)};
     if (contestants.size() > 1) options.take_result = check;
     if (!absl::GetFlag(FLAGS_result).empty()) options.take_result = WriteResult;
     if (std::optional<Measurement> measurement = MeasureFastest(workload, contestant, options)) {

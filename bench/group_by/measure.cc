@@ -24,9 +24,9 @@ uint64_t ResidentBytes() {
 }
 
 std::unique_ptr<System> MakeSystem(Contestant contestant, const Generator& generator,
-                                   const Host& host, bool profile) {
-  if (contestant == kOperator) return MakeOperatorRoute(generator, host, profile);
-  if (contestant == kKeyed) return MakeKeyedRoute(generator, profile);
+                                   const Host& host, const Setup& setup) {
+  if (contestant == kOperator) return MakeOperatorRoute(generator, host, setup);
+  if (contestant == kKeyed) return MakeKeyedRoute(generator, setup);
   return MakePlainBaseline(generator, host,
                            contestant == kPlain ? Marking::kEveryRow : Marking::kOncePerSlot);
 }
@@ -58,7 +58,8 @@ std::optional<Measurement> Measure(const Workload& workload, Contestant contesta
                                    const RunOptions& options) {
   Generator generator(workload, options.seed);
   Host host(generator);
-  std::unique_ptr<System> system = MakeSystem(contestant, generator, host, options.profile);
+  std::unique_ptr<System> system =
+      MakeSystem(contestant, generator, host, {options.profile, options.threads});
   if (system == nullptr) return std::nullopt;
 
   Measurement measurement = {workload, contestant};

@@ -45,6 +45,7 @@ struct Measurement {
 struct RunOptions {
   uint64_t seed = 1;
   bool profile = false;
+  size_t threads = 1;
   // Gets the final result, if set.
   std::function<void(const Batch& result, size_t key_count)> take_result;
 };

@@ -30,9 +30,14 @@ class System {
   virtual std::vector<MemoryUse> Memory() const { return {}; }
 };
 
+struct Setup {
+  bool profile = false;
+  size_t threads = 1;
+};
+
 std::unique_ptr<System> MakeOperatorRoute(const Generator& generator, const Host& host,
-                                          bool profile);
-std::unique_ptr<System> MakeKeyedRoute(const Generator& generator, bool profile);
+                                          const Setup& setup);
+std::unique_ptr<System> MakeKeyedRoute(const Generator& generator, const Setup& setup);
 
 // How the plain baseline lists the slots that it then sorts.
 enum class Marking : uint8_t {

@@ -13,8 +13,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-GroupBySpec SpecOf(const Generator& generator) {
+GroupBySpec SpecOf(const Generator& generator, const Setup& setup) {
   GroupBySpec spec = {.keys = generator.keys(), .aggregates = generator.workload().aggregates};
+  spec.executor = Executor::Threads(setup.threads);
   AddBitmapFunctions(spec.functions);
   return spec;
 }
@@ -45,8 +46,8 @@ class Route : public System {
   std::vector<MemoryUse> Memory() const override { return result_->Memory(); }
 
  protected:
-  Route(const Generator& generator, bool profile)
-      : key_count_(generator.keys().size()), profile_(profile) {}
+  Route(const Generator& generator, const Setup& setup)
+      : key_count_(generator.keys().size()), profile_(setup.profile) {}
 
   void Watch(GroupBy& result) {
     result.set_profiling(profile_);
@@ -79,11 +80,11 @@ class Route : public System {
 
 class OperatorRoute final : public Route {
  public:
-  OperatorRoute(const Generator& generator, const Host& host, bool profile)
-      : Route(generator, profile), host_(host) {
+  OperatorRoute(const Generator& generator, const Host& host, const Setup& setup)
+      : Route(generator, setup), host_(host) {
     const TableShape source = {.schema = generator.schema(),
                                .append_only = generator.workload().traffic == Traffic::kAppend};
-    group_by_ = GroupBy::Make(source, SpecOf(generator)).value();
+    group_by_ = GroupBy::Make(source, SpecOf(generator, setup)).value();
     Watch(*group_by_);
   }
 
@@ -100,10 +101,10 @@ class OperatorRoute final : public Route {
 
 class KeyedRoute final : public Route {
  public:
-  KeyedRoute(const Generator& generator, bool profile)
-      : Route(generator, profile),
+  KeyedRoute(const Generator& generator, const Setup& setup)
+      : Route(generator, setup),
         source_(graph_.AddSource(generator.schema(), KeyedSource{{"id"}}).value()) {
-    Watch(*graph_.AddGroupBy(*source_, SpecOf(generator)).value());
+    Watch(*graph_.AddGroupBy(*source_, SpecOf(generator, setup)).value());
   }
 
   void Stage(const TickLines& lines) override {
@@ -142,12 +143,12 @@ class KeyedRoute final : public Route {
 }  // namespace
 
 std::unique_ptr<System> MakeOperatorRoute(const Generator& generator, const Host& host,
-                                          bool profile) {
-  return std::make_unique<OperatorRoute>(generator, host, profile);
+                                          const Setup& setup) {
+  return std::make_unique<OperatorRoute>(generator, host, setup);
 }
 
-std::unique_ptr<System> MakeKeyedRoute(const Generator& generator, bool profile) {
-  return std::make_unique<KeyedRoute>(generator, profile);
+std::unique_ptr<System> MakeKeyedRoute(const Generator& generator, const Setup& setup) {
+  return std::make_unique<KeyedRoute>(generator, setup);
 }
 
 }  // namespace tickset::bench

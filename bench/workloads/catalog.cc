@@ -94,6 +94,17 @@ std::vector<Workload> SmallTicks() {
   return workloads;
 }
 
+std::vector<Workload> LargeTicks() {
+  std::vector<Workload> workloads;
+  for (Workload workload : Standard()) {
+    if (workload.rows < 2'000'000 && workload.traffic != Traffic::kAppend) continue;
+    workload.name += "-1m";
+    const Traffic traffic = workload.traffic;
+    workloads.push_back(WithTicks(std::move(workload), traffic, 1'000'000, 8));
+  }
+  return workloads;
+}
+
 Workload Growth() {
   Workload growth = WithTicks(CountAndSum("growth", 1'000, 1'000), Traffic::kGrow, 1'000, 9'999);
   growth.spread = Spread::kSorted;
@@ -152,6 +163,7 @@ std::vector<Suite> Suites() {
       {"standard", "the eight standard workloads", Standard()},
       {"load", "an initial load of 10M rows", Loads()},
       {"small-ticks", "100 changes over 1k and over 10M groups", SmallTicks()},
+      {"large-ticks", "standard workloads in ticks of 1M changes", LargeTicks()},
       {"growth", "1,000 new groups a tick, up to 10M", {Growth()}},
       {"functions", "each aggregate, on groups of 10 and of 100k rows", Functions()},
       {"shapes", "odd keys and values, beside ordinary ones", Shapes()},

@@ -48,9 +48,10 @@ class Pass {
       : settings_(settings), flags_(settings.flags), reader_(reader), logger_(std::move(logger)) {}
 
   absl::Status Prepare() {
-    TICKSET_ASSIGN_OR_RETURN(
-        plan_, PlanFor(settings_.query, reader_,
-                       {.verify = flags_.verify, .logger = flags_.verbose ? logger_ : nullptr}));
+    TICKSET_ASSIGN_OR_RETURN(plan_, PlanFor(settings_.query, reader_,
+                                            {.verify = flags_.verify,
+                                             .logger = flags_.verbose ? logger_ : nullptr,
+                                             .executor = Executor::Threads(flags_.threads)}));
     for (const Field& field : reader_.schema()) {
       Log(spdlog::level::debug, "column ", io::Quoted(field.name), " is ", field.type.ToString());
     }

@@ -83,6 +83,7 @@ void AddQueryOptions(CLI::App& app, ReplayFlags& flags) {
       ->excludes(by_column);
   ticks.Count("--tick-ms", flags.tick_ms, 1,
               "On a pipe, end a tick after N ms (default 100); with --tick, after N ms of silence");
+  ticks.Count("--threads", flags.threads, 1, "Share the grouping of large ticks between N threads");
 }
 
 void AddFileOptions(CLI::App& app, ReplayFlags& flags) {

@@ -40,6 +40,7 @@ struct ReplayFlags {
   std::optional<uint64_t> limit;
   bool watch = false;
 
+  uint64_t threads = 1;
   bool verify = false;
   bool verbose = false;
   std::optional<double> slow_tick_ms;

@@ -89,6 +89,7 @@ absl::Status CheckCombinations(const ReplaySettings& settings) {
       {settings.emit == Emit::kChanges && !flags.watch && (!flags.sort.empty() || flags.limit),
        "--sort and --limit do not apply to --emit changes"},
       {flags.profile && flags.watch, "--watch would distort a profile; use it with replay"},
+      {flags.threads > 256, "--threads can be at most 256"},
       {flags.slow_tick_ms && !(*flags.slow_tick_ms >= 0), "--slow-tick-ms cannot be negative"},
       {io::WithoutCompressionSuffix(flags.output) != flags.output,
        "output is not compressed; pipe it through gzip or zstd"},

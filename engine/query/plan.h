@@ -67,6 +67,7 @@ struct PlanOptions {
   std::optional<Batch> initial_groups;
   std::shared_ptr<spdlog::logger> logger;
   std::optional<std::chrono::nanoseconds> slow_tick;
+  Executor executor;
 };
 
 // A source and the views that answer a query. Calls that are not const need it to themselves.

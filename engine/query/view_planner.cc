@@ -169,6 +169,7 @@ class ViewPlanner {
     spec().initial_groups = options.initial_groups;
     spec().logger = options.logger;
     spec().slow_tick = options.slow_tick;
+    spec().executor = options.executor;
     TICKSET_ASSIGN_OR_RETURN(planned_.group_by, graph_.AddGroupBy(*table_, spec()));
     table_ = planned_.group_by;
     planned_.steps.push_back({"group by", table_});

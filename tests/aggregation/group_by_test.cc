@@ -223,6 +223,55 @@ TEST_F(GroupByMemory, IsOneValueAGroupWhereNoRowLeaves) {
   EXPECT_EQ(TotalBytes(*group_by), small);
 }
 
+TEST(GroupByThreads, GiveTheSameBitsAndUndoABadTick) {
+  constexpr size_t kRows = 150'000;
+  Random random(7);
+  std::vector<int64_t> keys[2];
+  std::vector<double> values[2];
+  for (const int version : {0, 1}) {
+    for (size_t i = 0; i < kRows; ++i) {
+      keys[version].push_back(static_cast<int64_t>(random.Below(300 + version) << 20));
+      values[version].push_back(static_cast<double>(random.Below(1'000'000)) / 100);
+    }
+  }
+  const ArrayColumn key[] = {{TypeId::kInt64, keys[0]}, {TypeId::kInt64, keys[1]}};
+  const ArrayColumn value[] = {{TypeId::kDouble, values[0]}, {TypeId::kDouble, values[1]}};
+  std::vector<double> wrong_values = values[1];
+  wrong_values[kRows / 2] = -1;
+  const ArrayColumn lie(TypeId::kDouble, wrong_values);
+
+  const auto play = [&](Executor executor) {
+    const auto group_by =
+        GroupBy::Make(
+            {{{"key"}, {"x", TypeId::kDouble}}},
+            {.keys = {"key"},
+             .aggregates = {{"n", "count"}, {"std", "std", {"x"}}, {"mid", "median", {"x"}}},
+             .executor = std::move(executor)})
+            .value();
+    Follower follower(*group_by);
+    std::vector<std::vector<Row>> results;
+    const auto tick = [&](const Update& update, Columns current, Columns previous, bool is_good) {
+      EXPECT_EQ(group_by->Apply(update, current, previous).ok(), is_good);
+      follower.CheckTick();
+      results.push_back(Sorted(*group_by));
+    };
+    const RowSet all = RowSet::Flat(kRows);
+    tick({.added = all}, {&key[0], &value[0]}, {}, true);
+    tick({.modified = all, .modified_columns = {1}}, {&key[0], &value[1]}, {&key[0], &value[0]},
+         true);
+    tick({.modified = all, .modified_columns = {0}}, {&key[1], &value[1]}, {&key[0], &lie}, false);
+    tick({.modified = all, .modified_columns = {0}}, {&key[1], &value[1]}, {&key[0], &value[1]},
+         true);
+    tick({.removed = RowSet::Flat(kRows - 100)}, {}, {&key[1], &value[1]}, true);
+    return results;
+  };
+  int runs = 0;
+  const Executor counted{
+      3, [&](const Executor::Task& task) { ++runs, Executor::Threads(3).run(task); }};
+  EXPECT_EQ(play(counted), play({}));
+  EXPECT_GT(runs, 10);
+}
+
 struct BitOr {
   static constexpr History kHistory = History::kCopyState;
   void Add(int64_t value) { bits |= value; }

@@ -108,7 +108,8 @@ TEST(ExactSum, AgreesWithBigIntegersInEveryBandOfExponents) {
     spec.aggregates.push_back({name, name, {"x"}});
   ForEachSeed(150, [&](Random& random) {
     const int lowest = random.OneOf<int>({-1130, -600, -130, -80, -16, 0, 450, 900});
-    const uint64_t band = random.OneOf<uint64_t>({1, 3, 40, 70});
+    const uint64_t band =
+        random.OneOf<uint64_t>({1, 3, 40, 70, static_cast<uint64_t>(970 - lowest) / 2});
     const double sign = random.OneOf<double>({1, -1, 0});
     const auto next = [&] {
       const auto mantissa = static_cast<double>(random.Bits() >> 11);

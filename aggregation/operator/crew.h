@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "tickset/aggregation/executor.h"
+#include "tickset/aggregation/operator/chunk_folder.h"
+
+namespace tickset {
+
+// Shares the work on a block of rows between threads, with no locks on the way. They look up keys
+// by taking a stretch of the rows each, and then fold by taking some of the groups each.
+class Crew {
+ public:
+  // Fewer rows do not repay the hand-over, and more would push their slots out of cache.
+  static constexpr uint64_t kFewestRows = uint64_t{1} << 16;
+  static constexpr uint64_t kMostRows = uint64_t{1} << 20;
+
+  Crew(Groups& groups, Executor executor);
+
+  // Fills in the slots of `rows` without changing anything, and returns the set of those. It skips
+  // each chunk that has a new key, and leaves its first slot as kNoSlot.
+  RowSet Find(const RowSet& rows, Columns columns, absl::Span<Slot> slots);
+
+  // The slots must all be filled in and touched.
+  void Add(const Selection& selection, const RowSet& rows, Columns columns,
+           absl::Span<const Slot> slots);
+  // Takes out all of the rows, or none.
+  absl::Status Remove(const Selection& selection, const RowSet& rows, Columns columns,
+                      absl::Span<const Slot> slots);
+
+ private:
+  struct alignas(128) Worker {
+    explicit Worker(Groups& groups) : clock(groups.plan), folder(groups, clock) {}
+
+    PhaseClock clock;  // Never started.
+    ChunkFolder folder;
+    KeyIndex::Prepared keys;
+    BitmapRandomBuilder found{0};
+    size_t chunks_done = 0;
+    absl::Status status;
+  };
+
+  // Shows `visit` each chunk of the rows whose groups are this worker's, while it returns true.
+  void ForOwnChunks(size_t index, const Selection& selection, const RowSet& rows, Columns columns,
+                    absl::Span<const Slot> slots,
+                    absl::FunctionRef<bool(Worker&, const Places&)> visit);
+
+  Groups& groups_;
+  Executor executor_;
+  std::deque<Worker> workers_;
+};
+
+}  // namespace tickset
