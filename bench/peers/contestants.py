@@ -13,6 +13,7 @@ from job import PeerFailure
 
 HERE = Path(__file__).resolve().parent
 BUILD_DIR = Path(os.environ["TICKSET_BUILD_DIR"])
+LOAD_THREADS = {"load": 1, "load-2-threads": 2}  # By route.
 
 JVM_OPTIONS = [
     # A fixed heap on huge pages, touched beforehand, so that no tick waits for the kernel.
@@ -41,13 +42,8 @@ class Peer:
     usual_setups: int | None = None
     # It needs microseconds a row, so it gets a smaller table and as many ticks as fit a budget.
     is_slow: bool = False
-    threads: int = 1
     # Aggregates that it is known to get wrong, and that are timed but not compared.
     unchecked: tuple[str, ...] = ()
-
-    @property
-    def system(self) -> str:
-        return self.name if self.threads == 1 else f"{self.name}-{self.threads}-threads"
 
     def command(self, setup: str, job_file: Path) -> list[str]:
         if self.name == "deephaven":
@@ -73,9 +69,9 @@ PEERS = [
     Peer("perspective", "keyed", {"default": []}, is_slow=True, unchecked=("median",)),
     Peer("pathway", "keyed", {"default": []}, is_slow=True),
     *(
-        Peer(name, "load", {setup: [setup] for setup in setups}, threads=threads)
+        Peer(name, route, {setup: [setup] for setup in setups})
         for name, setups in [("duckdb", ["table", "arrow"]), ("polars", ["in-memory", "streaming"])]
-        for threads in (1, 2)
+        for route in LOAD_THREADS
     ),
 ]
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import agreement
 import pyarrow as pa
-from contestants import BUILD_DIR, Peer, run
+from contestants import BUILD_DIR, LOAD_THREADS, Peer, run
 from job import Job, Outcome, Workload
 from playback import LOAD_REPEATS
 
@@ -63,8 +63,8 @@ class Heat:
             return self.runs[route, ticks]
         figures, result = self.folder / "figures.json", self.folder / "ours.parquet"
         options = self.sizing | {"system": "tickset", "route": route, "json": figures}
-        if route == "load":
-            options |= {"route": "operator", "repeat": LOAD_REPEATS}
+        if route in LOAD_THREADS:
+            options |= {"route": "operator", "repeat": LOAD_REPEATS, "threads": LOAD_THREADS[route]}
         if ticks != self.workload["ticks"]:
             options["ticks"] = ticks
         if ticks not in self.results:
@@ -102,7 +102,7 @@ class Heat:
             result=str(result),
             outcome=str(outcome),
             tick_seconds=SLOW_PEER_TICK_SECONDS,
-            threads=peer.threads,
+            threads=LOAD_THREADS.get(peer.route, 1),
         )
         job_file = self.folder / "job.json"
         job_file.write_text(json.dumps(asdict(job)))

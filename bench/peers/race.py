@@ -7,7 +7,7 @@ from pathlib import Path
 
 import builder_grid
 import report
-from contestants import BUILD_DIR, PEERS, Peer
+from contestants import BUILD_DIR, LOAD_THREADS, PEERS, Peer
 from heat import Figures, Heat, describe
 from job import PeerFailure
 from results import Results
@@ -58,7 +58,7 @@ class Race:
             figures["setups"] = {run["setup"]: run["ns_per_change"] for run in runs}
         except PeerFailure as failure:
             figures = {"failure": str(failure)}
-        self.record(heat.workload["name"], peer.route, peer.system, figures)
+        self.record(heat.workload["name"], peer.route, peer.name, figures)
 
     def run_workload(self, name: str, routes: list[str]) -> None:
         routes = [route for route in routes if route in self.arguments.route]
@@ -89,7 +89,7 @@ class Race:
 
 
 def main() -> int:
-    suites = {"standard": ["operator", "keyed"], "load": ["load"]}
+    suites = {"standard": ["operator", "keyed"], "load": list(LOAD_THREADS)}
     routes = {w["name"]: suites[suite] for suite in suites for w in describe(suite, {})}
     arguments = parse_arguments(list(routes))
     race = Race(arguments)

@@ -12,9 +12,9 @@ TITLES = {
     "operator": "Operator route",
     "keyed": "Keyed route",
     "load": "Initial load",
+    "load-2-threads": "Initial load on two threads",
     "builder": "Builder grid",
 }
-COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7"]
 
 
 def distinct(entries: Iterable[Figures], field: str) -> list[str]:
@@ -89,6 +89,10 @@ def tables(results: Results) -> str:
         parts += [f"## {title}", speed_table(results, route)]
         if route in ("operator", "keyed"):
             parts.append(detail_table(results, route))
+        if route == "keyed":
+            parts.append(
+                "A peer with fewer rows or ticks is compared with tickset on that same log."
+            )
         for entry in results.on_route(route):
             if "failure" in entry:
                 parts.append(f"{entry['system']} failed {entry['workload']}: {entry['failure']}.")
@@ -96,11 +100,13 @@ def tables(results: Results) -> str:
 
 
 def draw_chart(results: Results, path: Path) -> None:
-    routes = [route for route in ("operator", "keyed", "load") if peer_entries(results, route)]
+    routes = [route for route in TITLES if route != "builder" and peer_entries(results, route)]
     if not routes:
         return
-    figure = matplotlib.figure.Figure(figsize=(4.6 * len(routes), 5), layout="constrained")
-    for route, axes in zip(routes, figure.subplots(1, len(routes), squeeze=False)[0], strict=True):
+    rows = (len(routes) + 1) // 2
+    figure = matplotlib.figure.Figure(figsize=(11, 4.5 * rows), layout="constrained")
+    for place, route in enumerate(routes, start=1):
+        axes = figure.add_subplot(rows, min(len(routes), 2), place)
         peers = peer_entries(results, route)
         workloads, systems = distinct(peers, "workload"), distinct(peers, "system")
         height = 0.8 / len(systems)
@@ -111,7 +117,7 @@ def draw_chart(results: Results, path: Path) -> None:
             lengths = [
                 ratio - 1 for ratio in ratios
             ]  # Bars start at parity, so a loss points left.
-            bars = axes.barh(places, lengths, height, left=1, label=system, color=COLOURS[i])
+            bars = axes.barh(places, lengths, height, left=1, label=system)
             axes.bar_label(bars, [f"{number(ratio)}x" for ratio in ratios], padding=2, fontsize=8)
         axes.axvline(1, color="black", linewidth=0.8)
         axes.set(title=TITLES[route], xscale="log", xlabel="the peer's time over tickset's")
@@ -119,7 +125,8 @@ def draw_chart(results: Results, path: Path) -> None:
         axes.xaxis.set_minor_formatter("")
         axes.set_yticks(range(len(workloads)), workloads)
         axes.invert_yaxis()
-        axes.margins(x=0.18)
+        ratios = [results.ratio(entry) for entry in peers]
+        axes.set_xlim(min(1, *ratios) / 1.5, max(1, *ratios) * 2.5)
         axes.spines[["top", "right"]].set_visible(False)
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=3, fontsize=8)
     figure.savefig(path, dpi=120)
