@@ -20,6 +20,7 @@ dependencies:
   - libparquet=25
   - simdjson=4.6
   - cli11=2.7
+  - nanobind=2.12
   # Tests and benchmarks
   - gtest=1.17
   - gmock=1.17

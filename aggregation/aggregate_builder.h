@@ -47,7 +47,11 @@ struct Outcome {
 struct RowCount {
   static constexpr History kHistory = History::kCopyState;
   void Add(auto...) { ++rows; }
-  bool Remove(auto...) { return rows > 0 && (--rows, true); }
+  bool Remove(auto...) {
+    if (rows == 0) return false;
+    --rows;
+    return true;
+  }
 
   int64_t rows;
 };

@@ -44,7 +44,7 @@ inline uint64_t ShortWordOf(std::string_view bytes) {
 
 // Folds `cell` into `hash`, which must start from a secret seed.
 template <typename Cell>
-uint64_t HashInto(uint64_t hash, Cell cell) {
+[[gnu::always_inline]] inline uint64_t HashInto(uint64_t hash, Cell cell) {
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     if (cell.size() < 8) return Mix(hash ^ internal::ShortWordOf(cell)) + cell.size();
     if (!internal::IsSixWords(cell)) return Mix(hash ^ absl::Hash<std::string_view>()(cell));
@@ -63,7 +63,7 @@ uint64_t HashInto(uint64_t hash, Cell cell) {
 }
 
 template <typename Cell>
-bool SameCell(Cell a, Cell b) {
+[[gnu::always_inline]] inline bool SameCell(Cell a, Cell b) {
   if constexpr (std::is_same_v<Cell, std::string_view>) {
     if (a.size() != b.size()) return false;
     if (a.size() < 8) return internal::ShortWordOf(a) == internal::ShortWordOf(b);

@@ -88,7 +88,8 @@ void HashIndex::Shrink(uint32_t stored) {
   AddSegment(stored, sparse.depth - 1);
   Drain(sparse, kSegmentBuckets);
   Drain(sibling, kSegmentBuckets);
-  if (sparse.depth < depth_ || (deepest_segments_ -= 2) > 0) return;
+  if (sparse.depth == depth_) deepest_segments_ -= 2;
+  if (deepest_segments_ > 0) return;
   --depth_;
   for (size_t i = 0; i < directory_.size() / 2; ++i) {
     directory_[i] = directory_[2 * i];

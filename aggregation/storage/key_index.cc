@@ -49,8 +49,15 @@ void KeyIndex::Prepare(Keys keys, size_t size, Prepared& out) const {
     const DataType& type = columns_[column]->type();
     const ColumnView cells = out.keys[column] = Normalise(type, keys[column], out.buffers[column]);
     VisitCellWidth(type, [&]<typename Cell>(Cell) {
-      for (size_t i = 0; i < size; ++i)
+      if constexpr (std::is_same_v<Cell, std::string_view>) {
+        for (const std::string_view cell : absl::Span(cells.as<Cell>(), size)) {
+          __builtin_prefetch(cell.data());
+          __builtin_prefetch(cell.data() + cell.size());
+        }
+      }
+      for (size_t i = 0; i < size; ++i) {
         hashes[i] = HashInto(hashes[i], LoadCell<Cell>(cells.values, i));
+      }
     });
     for (size_t i = 0; cells.states != nullptr && i < size; ++i) {
       hashes[i] += static_cast<uint64_t>(cells.states[i]) * seed_;
@@ -93,7 +100,8 @@ void KeyIndex::FindOrAddByHash(Keys keys, size_t size, Places& out) {
   const bool any_collided = Compare(chunk_, out, collided);
   for (uint16_t row = 0; any_collided && row < size; ++row) {
     if (collided[row] == 0) continue;
-    if ((out.slots[row] = FindExactly(chunk_, row)) == kNoSlot) {
+    out.slots[row] = FindExactly(chunk_, row);
+    if (out.slots[row] == kNoSlot) {
       hashes_.Insert(chunk_.hashes[row], out.slots[row] = table_.Allocate());
       Places born;
       born.slots[born.size++] = out.slots[row];
@@ -122,7 +130,8 @@ bool KeyIndex::FindAll(Keys keys, Prepared& scratch, absl::Span<Slot> slots) con
   hashes_.Guess({scratch.hashes, places.size}, places.slots);
   for (size_t i = 0; i < places.size; ++i) {
     if (places.slots[i] != kNoSlot) continue;
-    if ((places.slots[i] = hashes_.Find(scratch.hashes[i], kAnySlot)) == kNoSlot) return false;
+    places.slots[i] = hashes_.Find(scratch.hashes[i], kAnySlot);
+    if (places.slots[i] == kNoSlot) return false;
   }
   table_.Fetch(places);
   std::copy_n(places.slots, places.size, slots.begin());

@@ -74,7 +74,8 @@ class RecordStore {
     Vacancies& page = *lowest_;
     const int word = std::countr_zero(page.words_with_room);
     const Slot slot = lowest_start_ + word * 64 + std::countr_zero(page.words[word]);
-    if ((page.words[word] &= page.words[word] - 1) == 0) page.words_with_room &= ~(1U << word);
+    page.words[word] &= page.words[word] - 1;
+    if (page.words[word] == 0) page.words_with_room &= ~(1U << word);
     if (++page.used == RecordPages::kPageRecords) RetireLowestPage();
     return slot;
   }

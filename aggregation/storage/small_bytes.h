@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -27,8 +28,13 @@ class SmallBytes {
 
   operator std::string_view() const {
     // Without a branch, since short and long strings mix at random.
-    const std::string_view forms[] = {{form_.bytes, form_.inline_size}, heap()};
-    return forms[on_heap()];
+    const uintptr_t far = -uintptr_t{on_heap()};
+    const auto pick = [far](uintptr_t if_far, uintptr_t if_near) {
+      return (if_far & far) | (if_near & ~far);
+    };
+    return {std::bit_cast<const char*>(pick(std::bit_cast<uintptr_t>(heap().data()),
+                                            std::bit_cast<uintptr_t>(+form_.bytes))),
+            pick(heap().size(), form_.inline_size)};
   }
   size_t HeapBytes() const { return on_heap() ? heap().size() : 0; }
 
