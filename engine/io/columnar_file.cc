@@ -133,13 +133,16 @@ class ParquetFile final : public ColumnarFile {
     properties_.set_pre_buffer(false);  // Or it would hold the whole file.
     properties_.set_batch_size(kBatchRows);
     properties_.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
-    parquet::ReaderProperties pages;
+    // Arrow's default pool holds on to tens of megabytes of freed pages.
+    arrow::MemoryPool* pool = arrow::system_memory_pool();
+    parquet::ReaderProperties pages(pool);
     pages.enable_buffered_stream();
     pages.set_buffer_size(256 << 10);
     pages.set_page_checksum_verification(true);
     parquet::arrow::FileReaderBuilder builder;
     TICKSET_RETURN_IF_ERROR(FromArrow(builder.Open(file_, pages, metadata_)));
-    TICKSET_ASSIGN_OR_RETURN(reader_, FromArrow(builder.properties(properties_)->Build()));
+    TICKSET_ASSIGN_OR_RETURN(
+        reader_, FromArrow(builder.memory_pool(pool)->properties(properties_)->Build()));
     metadata_ = reader_->parquet_reader()->metadata();
     return absl::OkStatus();
   }
