@@ -117,6 +117,7 @@ class AggregateBuilder {
   // cell type of `type`.
   template <typename T, typename Function, typename... States>
   absl::Status Result(const DataType& type, Function result, Accumulated<States>... states) {
+    static_assert(!std::is_same_v<T, std::string_view>, "bytes need AppendedResult, which copies");
     if (type.width() != sizeof(T))
       return absl::InternalError("a result is not of its type's width");
     const auto read = [=](Records records, Moment, ColumnBuffer& out) {

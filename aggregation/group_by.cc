@@ -138,7 +138,11 @@ class GroupBy::Impl {
     RowSet were_modified = update.modified;
     if (!update.shifts.empty()) {
       columns.push_back(Lane::kRowKey);
-      TICKSET_ASSIGN_OR_RETURN(were_modified, update.shifts.Undo(update.modified));
+      // A row that stays may lie where a shift could have brought another, so Undo must not see it.
+      const RowSet survivors = (update.modified & source_rows_.rows()) - update.removed;
+      const RowSet stayed = survivors - ShiftedRows(survivors, update.shifts);
+      TICKSET_ASSIGN_OR_RETURN(were_modified, update.shifts.Undo(update.modified - stayed));
+      were_modified |= stayed;
     }
     if (!update.shifts.empty() && !by_row_key_.empty()) {
       const RowSet moved =

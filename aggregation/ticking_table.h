@@ -61,6 +61,7 @@ class TickingTable {
   virtual Columns columns(Moment moment) const = 0;
 
   // Frees what only update() and the previous cells need. The next tick does it otherwise.
+  // Views read through to their parent, so release them with it, as Graph::ReleaseTick does.
   virtual void ReleaseTick() = 0;
 };
 

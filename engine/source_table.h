@@ -75,7 +75,7 @@ class SourceTable : public TickingTable {
   static constexpr char kOrderColumn[] = "$order";
 
   // Queues `lines` for the graph's next tick, and holds them until that tick is released. If they
-  // do not fit the table, it fails and drops all that is queued, so the whole tick is refused.
+  // do not fit the table, it fails and drops all that this source has queued.
   absl::Status Stage(Lines lines);
   absl::Status Stage(Batch rows) { return Stage(Lines{std::move(rows)}); }
 

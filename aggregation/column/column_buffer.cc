@@ -4,6 +4,13 @@
 #include <cstring>
 
 namespace tickset {
+namespace {
+
+constexpr size_t kFirstBlock = 256;
+// Only a block for one longer string is larger, and it is not kept for reuse.
+constexpr size_t kLargestBlock = size_t{1} << 20;
+
+}  // namespace
 
 void ColumnBuffer::Reset(const DataType& type) {
   width_ = type.width();
@@ -14,9 +21,13 @@ void ColumnBuffer::Reset(const DataType& type) {
   if (byte_blocks_.empty()) return;
   byte_blocks_.erase(byte_blocks_.begin(), byte_blocks_.end() - 1);
   byte_blocks_.back().clear();
+  if (byte_blocks_.back().capacity() > kLargestBlock) byte_blocks_.clear();
 }
 
-void ColumnBuffer::Append(std::string_view bytes) { *Extend<std::string_view>(1) = Keep(bytes); }
+void ColumnBuffer::Append(std::string_view bytes) {
+  if (!holds_bytes_) return AppendError(kWrongType);
+  *Extend<std::string_view>(1) = Keep(bytes);
+}
 
 void ColumnBuffer::Append(const ColumnView& cells) {
   if (cells.size == 0) return;
@@ -66,8 +77,6 @@ void ColumnBuffer::Reserve(size_t cells) {
 }
 
 std::string_view ColumnBuffer::Keep(std::string_view bytes) {
-  constexpr size_t kFirstBlock = 256;
-  constexpr size_t kLargestBlock = size_t{1} << 20;
   if (bytes.empty()) return {};
   const size_t capacity = byte_blocks_.empty() ? 0 : byte_blocks_.back().capacity();
   if (capacity == 0 || byte_blocks_.back().size() + bytes.size() > capacity) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "tickset/aggregation/column/column_view.h"
@@ -37,13 +38,17 @@ class ColumnBuffer {
     assert(sizeof(T) == width_);
     return reinterpret_cast<T*>(ExtendCells(count));
   }
+  // A number of the wrong width, such as an int for a BIGINT, becomes a cell in error.
   template <typename T>
+    requires(std::is_arithmetic_v<T> || std::is_same_v<T, Int128>)
   void Append(T value) {
+    if (sizeof(T) != width_ || holds_bytes_) [[unlikely]] {
+      return AppendError(kWrongType);
+    }
     *Extend<T>(1) = value;
   }
   // These copy the bytes that they are given.
   void Append(std::string_view bytes);
-  void Append(const std::string& bytes) { Append(std::string_view(bytes)); }
   void Append(const ColumnView& cells);
 
   void AppendNull();
@@ -65,6 +70,8 @@ class ColumnBuffer {
   CellState* mutable_states();
 
  private:
+  static constexpr char kWrongType[] = "a cell of the wrong C++ type was given for its column";
+
   std::byte* ExtendCells(size_t count) {
     if ((size_ + count) * width_ > capacity_bytes_) Reserve(size_ + count);
     if (!states_.empty()) states_.resize(size_ + count);

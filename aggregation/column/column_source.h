@@ -60,7 +60,7 @@ class ArrayColumn : public ColumnSource {
       : ColumnSource(std::move(type), cells.size), cells_(cells) {}
 
   // `values` is any contiguous container of the type's cells. One of another width has no extent,
-  // so it is refused rather than misread.
+  // so it is refused rather than misread. `states` marks nulls; errors need a view with causes.
   template <typename Container>
   ArrayColumn(const DataType& type, const Container& values, const CellState* states = nullptr)
       : ArrayColumn(type, {sizeof(*values.data()) == type.width() ? values.size() : 0,

@@ -33,19 +33,21 @@ struct ExactSum<kWords>::Wide {
 };
 
 template <int kWords>
-void ExactSum<kWords>::AddNonFinite(double value, int sign) {
+bool ExactSum<kWords>::AddNonFinite(double value, int sign) {
   if (!is_wide()) Widen(exact());
   Wide& sum = *wide();
-  (std::isnan(value) ? sum.nans
-   : value > 0       ? sum.positive_infinities
-                     : sum.negative_infinities) += sign;
+  int64_t& count = std::isnan(value) ? sum.nans : value > 0 ? sum.positive_infinities : sum.negative_infinities;
+  if (count + sign < 0) return false;
+  count += sign;
+  return true;
 }
 
 template <int kWords>
-void ExactSum<kWords>::AddSlowly(double value, int sign) {
+bool ExactSum<kWords>::AddSlowly(double value, int sign) {
   if (!std::isfinite(value)) return AddNonFinite(value, sign);
   const Term term = Term::Of(sign < 0 ? -value : value);
   AddSlowly(term.integer, term.exponent);
+  return true;
 }
 
 template <int kWords>

@@ -42,8 +42,9 @@ class ExactSum {
     }
   }
 
-  // Any double. A `sign` of -1 takes back an earlier Add of the same value.
-  [[gnu::always_inline]] void Add(double value, int sign)
+  // Any double. A `sign` of -1 takes back an earlier Add of the same value, and fails for a NaN or
+  // an infinity that is not there.
+  [[gnu::always_inline]] bool Add(double value, int sign)
     requires(kWords == 2)
   {
     const auto bits = std::bit_cast<int64_t>(value);
@@ -59,6 +60,7 @@ class ExactSum {
     const auto low = static_cast<uint64_t>(term);
     window_[0] += low;
     window_[1] += static_cast<uint64_t>(term >> 64) + (window_[0] < low);
+    return true;
   }
 
   [[gnu::always_inline]] void Add(Term term)
@@ -80,7 +82,7 @@ class ExactSum {
     for (int i = 0; i < 4; ++i) window_[i] = words::AddCarrying(window_[i], addend[i], carry);
   }
 
-  void AddNonFinite(double value, int sign);
+  bool AddNonFinite(double value, int sign);
 
   bool is_finite() const { return !is_wide() || WideNonFinite() == 0; }
   // What IEEE addition gives, where a NaN or an infinity is among the values.
@@ -167,7 +169,7 @@ class ExactSum {
     return magnitude;
   }
 
-  void AddSlowly(double value, int sign);
+  bool AddSlowly(double value, int sign);
   void AddSlowly(Int128 integer, int exponent);
   bool Slide(const ExactNumber& sum, int term_exponent);
   void Widen(const ExactNumber& sum);

@@ -10,7 +10,7 @@
 
 namespace tickset::functions {
 
-// Makes an accumulator of a sum that has `Put(sign, inputs...)`.
+// Makes an accumulator of a sum that has `Put(sign, inputs...)`, which fails as Remove does.
 template <typename Total>
 struct Summed : Total {
   static constexpr History kHistory = History::kCopyState;
@@ -20,8 +20,7 @@ struct Summed : Total {
     this->CountIn();
   }
   [[gnu::always_inline]] bool Remove(auto... inputs) {
-    if (this->count() == 0) return false;
-    this->Put(-1, inputs...);
+    if (this->count() == 0 || !this->Put(-1, inputs...)) return false;
     this->CountOut();
     return true;
   }
@@ -32,26 +31,28 @@ struct Total;
 
 template <bool kAbsolute>
 struct Total<double, kAbsolute> : ExactSum<2> {
-  [[gnu::always_inline]] void Put(int sign, double value) {
-    Add(kAbsolute ? std::fabs(value) : value, sign);
+  [[gnu::always_inline]] bool Put(int sign, double value) {
+    return Add(kAbsolute ? std::fabs(value) : value, sign);
   }
 };
 
 template <bool kAbsolute>
 struct Total<Int128, kAbsolute> : ExactSum<4> {
-  void Put(int sign, Int128 value) {
+  bool Put(int sign, Int128 value) {
     const bool negates = (kAbsolute && value < 0) != (sign < 0);
     Add({negates ? static_cast<Int128>(-static_cast<UInt128>(value)) : value});
+    return true;
   }
 };
 
 template <bool kAbsolute>
 struct Total<int64_t, kAbsolute> {
-  void Put(int sign, int64_t value) {
+  bool Put(int sign, int64_t value) {
     const Int128 term = kAbsolute && value < 0 ? -Int128{value} : value;
     const Int128 sum = sign < 0 ? total() - term : total() + term;
     low = static_cast<uint64_t>(sum);
     high = static_cast<int64_t>(sum >> 64);
+    return true;
   }
   void CountIn() { ++rows; }
   void CountOut() { --rows; }
@@ -71,11 +72,12 @@ struct Total<int64_t, kAbsolute> {
 
 struct ProductTotal : ExactSum<4> {
   template <typename A, typename B>
-  [[gnu::always_inline]] void Put(int sign, A a, B b) {
+  [[gnu::always_inline]] bool Put(int sign, A a, B b) {
     if (IsPlain(a) && IsPlain(b)) [[likely]] {
-      return PutProduct(sign, TermOf(a), TermOf(b));
+      PutProduct(sign, TermOf(a), TermOf(b));
+      return true;
     }
-    PutSlowly(sign, a, b);
+    return PutSlowly(sign, a, b);
   }
 
  private:
@@ -100,13 +102,14 @@ struct ProductTotal : ExactSum<4> {
     Add({sign < 0 ? -product : product, a.exponent + b.exponent});
   }
 
-  [[gnu::noinline]] void PutSlowly(int sign, auto a, auto b) {
+  [[gnu::noinline]] bool PutSlowly(int sign, auto a, auto b) {
     if (!std::isfinite(static_cast<double>(a)) || !std::isfinite(static_cast<double>(b))) {
       return AddNonFinite(static_cast<double>(a) * static_cast<double>(b), sign);
     }
     for (const Term x : Split(a)) {
       for (const Term y : Split(b)) PutProduct(sign, x, y);
     }
+    return true;
   }
 };
 

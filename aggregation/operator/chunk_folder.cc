@@ -34,6 +34,10 @@ void ChunkFolder::Add(const Selection& selection, const Places& places) {
 }
 
 absl::Status ChunkFolder::Remove(const Selection& selection, const Places& places) {
+  if (const Slot slot = CountErrors(selection, places, -1); slot != kNoSlot) {
+    CountErrors(selection, places, 1);
+    return Shortfall(slot, "no such cell in error");
+  }
   const Records records = places.record_span();
   for (const size_t index : selection.accumulators) {
     const Accumulator& accumulator = groups_.plan.accumulators[index];
@@ -48,24 +52,29 @@ absl::Status ChunkFolder::Remove(const Selection& selection, const Places& place
       undone.add(undone.offset,
                  inputs_.RowsFor(undone, earlier == index ? records.first(done) : records));
     }
-    const std::scoped_lock lock(groups_.errors_mutex);
-    const std::string key = groups_.DescribeKeyOf(places.slots[done]);
-    return absl::FailedPreconditionError(absl::StrCat(
-        "the tick takes a row out of the group", key.empty() ? "" : " ", key, ", which ",
-        index == 0 ? "has none left" : "has no such value for " + accumulator.users));
+    CountErrors(selection, places, 1);
+    return Shortfall(places.slots[done], index == 0 ? "none left" : "no such value for " + accumulator.users);
   }
-  CountErrors(selection, places, -1);
   return absl::OkStatus();
 }
 
-void ChunkFolder::CountErrors(const Selection& selection, const Places& places, int sign) {
-  if (!inputs_.may_have_errors()) return;
+absl::Status ChunkFolder::Shortfall(Slot slot, const std::string& what) {
   const std::scoped_lock lock(groups_.errors_mutex);
+  const std::string key = groups_.DescribeKeyOf(slot);
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the tick takes a row out of the group", key.empty() ? "" : " ", key, ", which has ", what));
+}
+
+Slot ChunkFolder::CountErrors(const Selection& selection, const Places& places, int sign) {
+  if (!inputs_.may_have_errors()) return kNoSlot;
+  const std::scoped_lock lock(groups_.errors_mutex);
+  Slot overdrawn = kNoSlot;
   for (const size_t lane : selection.lanes) {
     inputs_.ForEachError(lane, [&](size_t row, const std::string& cause) {
-      groups_.errors.Count(places.slots[row], lane, cause, sign);
+      if (!groups_.errors.Count(places.slots[row], lane, cause, sign)) overdrawn = places.slots[row];
     });
   }
+  return overdrawn;
 }
 
 }  // namespace tickset

@@ -27,7 +27,9 @@ class ChunkFolder {
   absl::Status Remove(const Selection& selection, const Places& places);
 
  private:
-  void CountErrors(const Selection& selection, const Places& places, int sign);
+  // Returns the slot of a group whose count went below zero, or kNoSlot.
+  Slot CountErrors(const Selection& selection, const Places& places, int sign);
+  absl::Status Shortfall(Slot slot, const std::string& what);
 
   Groups& groups_;
   PhaseClock& clock_;

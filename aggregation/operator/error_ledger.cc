@@ -2,10 +2,12 @@
 
 namespace tickset {
 
-void ErrorLedger::Count(Slot slot, size_t lane, const std::string& cause, int sign) {
+bool ErrorLedger::Count(Slot slot, size_t lane, const std::string& cause, int sign) {
   Remember(slot, lane);
   const auto entry = counts_.try_emplace({slot, lane, cause}, 0).first;
-  if ((entry->second += sign) == 0) counts_.erase(entry);
+  const int64_t count = entry->second += sign;
+  if (count == 0) counts_.erase(entry);
+  return count >= 0;
 }
 
 const std::string* ErrorLedger::Cause(Slot slot, size_t lane, Moment moment) const {

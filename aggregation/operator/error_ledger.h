@@ -19,7 +19,8 @@ class ErrorLedger {
   bool empty() const { return counts_.empty() && before_.empty(); }
   bool changed() const { return !before_.empty(); }
 
-  void Count(Slot slot, size_t lane, const std::string& cause, int sign);
+  // It counts even below zero, so that it can be undone, but then returns false.
+  bool Count(Slot slot, size_t lane, const std::string& cause, int sign);
   // The first cause in text order, so that it does not depend on history. Null if there is none.
   const std::string* Cause(Slot slot, size_t lane, Moment moment) const;
 

@@ -102,7 +102,8 @@ void ResultColumn::DropChanged(Places& places) {
 
 void ResultColumn::EndTick() {
   if (kept_.size() > kScratchAlwaysKept) kept_ = {};
-  if (output_.history == History::kKeepResult) kept_.Reset(output_.field.type);
+  if (output_.history == History::kCopyState) return;
+  for (ColumnBuffer* cells : {&kept_, &before_, &after_}) cells->Reset(output_.field.type);
 }
 
 }  // namespace tickset

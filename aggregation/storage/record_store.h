@@ -30,7 +30,7 @@ class RecordPages {
     void Prefetch(Record record) const {
       __builtin_prefetch(record);
       __builtin_prefetch(record + stride - 1);
-      __builtin_prefetch(record + stride / 2);
+      if (stride > 64) __builtin_prefetch(record + stride / 2);
     }
 
     const Record* pages;

@@ -75,7 +75,13 @@ void ComputedView::Compute(Columns from, RowKeys rows, ColumnBuffer& out) const 
       column_.compute(*Batch::FromColumns(std::move(fields), std::move(shown), rows.size()), out);
   if (!status.ok()) {
     out.Reset(column_.field.type);
-    while (out.size() < rows.size()) out.AppendError(std::string(status.message()));
+    if (rows.size() == 1) out.AppendError(std::string(status.message()));
+    // A cell must not depend on which rows it was read with, so each is tried alone.
+    for (size_t row = 0; rows.size() > 1 && row < rows.size(); ++row) {
+      ColumnBuffer alone(column_.field.type);
+      Compute(from, rows.subspan(row, 1), alone);
+      out.Append(alone.view());
+    }
   }
   if (out.size() != rows.size()) return;
   for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {

@@ -21,13 +21,18 @@ absl::StatusOr<std::unique_ptr<FilterView>> FilterView::Make(const TickingTable&
 }
 
 FilterView::FilterView(const TickingTable& parent, size_t condition)
-    : parent_(parent), condition_(condition), shape_(parent.shape()) {
-  Field::Role& role = shape_.schema[condition].role;
-  if (role != Field::Role::kKey) role = Field::Role::kGuard;
+    : parent_(parent), condition_(condition), guard_(condition), shape_(parent.shape()) {
+  // A key must stay a key, so its guard is one more column.
+  if (shape_.schema[condition].role == Field::Role::kKey) {
+    guard_ = shape_.schema.size();
+    shape_.schema.push_back({absl::StrCat("$guard", guard_), TypeId::kBool});
+  }
+  shape_.schema[guard_].role = Field::Role::kGuard;
   for (const Moment moment : {Moment::kPrevious, Moment::kCurrent}) {
     auto& columns = columns_[static_cast<size_t>(moment)];
     columns.assign(parent.columns(moment).begin(), parent.columns(moment).end());
-    columns[condition] = &guards_.emplace_back(
+    columns.resize(shape_.schema.size());
+    columns[guard_] = &guards_.emplace_back(
         TypeId::kBool,
         [this, moment](RowKeys rows, ColumnBuffer& out) { ReadGuard(moment, rows, out); });
   }
@@ -78,8 +83,8 @@ void FilterView::Tick() {
     update_.added |= passing - update_.modified;
     update_.removed |= update_.modified - passing;
     update_.modified &= passing;
-    if (doubtful_.empty() && were_doubtful_.empty())
-      std::erase(update_.modified_columns, condition_);
+    std::erase(update_.modified_columns, guard_);
+    if (!doubtful_.empty() || !were_doubtful_.empty()) update_.modified_columns.push_back(guard_);
   }
   rows_ -= update_.removed;
   rows_ |= update_.added;

@@ -32,6 +32,7 @@ class FilterView final : public TickingTable {
 
   const TickingTable& parent_;
   size_t condition_;
+  size_t guard_;
   TableShape shape_;
   RowSet rows_;
   // The rows whose condition is in error. In all others it is true, and need not be computed again.

@@ -136,6 +136,14 @@ TEST(SortKeys, SortAsTheValuesDo) {
   });
 }
 
+TEST(ColumnBuffer, PutsACellOfTheWrongTypeInError) {
+  ColumnBuffer cells(TypeId::kBool);
+  cells.Append(1);
+  cells.Append("yes");
+  cells.Append(true);
+  EXPECT_THAT(absl::Span(cells.view().states, 3), ElementsAre(CellState::kError, CellState::kError, CellState::kValue));
+}
+
 TEST(Batch, RefusesCellsThatDoNotFit) {
   const auto make = [](const DataType& type, const Row& row) {
     return Batch::FromRows({{"x", type}}, {row}).status();

@@ -2,6 +2,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ostream_sink.h>
 
+#include <cmath>
 #include <numeric>
 #include <sstream>
 
@@ -140,6 +141,28 @@ TEST(GroupByShifts, KeepFirstAndLastRight) {
                             Rows(kTrades, rows).columns(), before.columns()));
   EXPECT_EQ(Sorted(*group_by)[0], (Row{"a", Int(9), Int(3), Int(13)}));
   EXPECT_EQ(group_by->update().modified.size(), 1);
+}
+
+TEST(GroupByShifts, LeaveARowThatStaysWithinTheirDestination) {
+  const auto group_by = GroupBy::Make({{{"x"}}}, {{}, {{"sum", "sum", {"x"}}}}).value();
+  const std::vector<int64_t> before = {1, 100, 100, 2};
+  const std::vector<int64_t> after = {100, 100, 1, 5};
+  const ArrayColumn previous(TypeId::kInt64, before);
+  const ArrayColumn current(TypeId::kInt64, after);
+  ASSERT_OK(group_by->Apply({.added = Keys({0, 3})}, {&previous}, {}));
+  ASSERT_OK(group_by->Apply({.shifts = ShiftList::Make({{0, 1, 2}}).value(), .modified = Keys({2, 3}), .modified_columns = {0}},
+                            {&current}, {&previous}));
+  EXPECT_THAT(Sorted(*group_by), ElementsAre(Row{Int(6)}));
+}
+
+TEST(GroupBySigned, RefusesToRetractANanOrAnErrorThatItDoesNotHold) {
+  const Schema schema = {{"x", TypeId::kDouble}};
+  const auto group_by = GroupBy::Make({schema}, {{}, {{"sum", "sum", {"x"}}}}).value();
+  ASSERT_OK(group_by->ApplySigned(Rows(schema, {{1.0}, {2.0}}), {}));
+  for (const Value& value : {Value(std::nan("")), Value(CellError{"lost"})}) {
+    EXPECT_THAT(group_by->ApplySigned({}, Rows(schema, {{value}})), Fails(StatusCode::kFailedPrecondition, "no such"));
+    EXPECT_THAT(Sorted(*group_by), ElementsAre(Row{3.0}));
+  }
 }
 
 TEST(GroupBySpecs, NameWhatIsWrong) {

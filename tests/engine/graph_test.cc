@@ -196,6 +196,26 @@ TEST(Graph, CallsListenersOnceEveryViewHasTicked) {
   EXPECT_THAT(seen, ElementsAre(Row{Int(11)}, Row{Int(5)}));
 }
 
+TEST(Graph, BlamesAFailedComputationOnItsOwnRow) {
+  KeyedLog log(TypeId::kInt64, {});
+  const auto is_even = [](const Batch& inputs, ColumnBuffer& out) {
+    for (const Row& row : inputs.ToRows()) {
+      if (std::get<Int128>(row[0]) < 0) return absl::OutOfRangeError("negative");
+      out.Append(std::get<Int128>(row[0]) % 2 == 0);
+    }
+    return absl::OkStatus();
+  };
+  const TickingTable* view = log.graph.AddComputed(*log.source, {{"even", TypeId::kBool}, {"value"}, is_even}).value();
+  // Here the condition of a filter is a key, which is in error for one group.
+  view = log.graph.AddGroupBy(*view, {{"even"}, {{"rows", "count"}}}).value();
+  view = log.graph.AddFilter(*view, "even").value();
+  view = log.graph.AddGroupBy(*view, {{}, {{"total", "sum", {"rows"}}}}).value();
+  log.Tick({{1, "a", Int(2)}, {2, "a", Int(-1)}, {3, "a", Int(3)}});
+  EXPECT_THAT(Snapshot(*view).status(), Fails(StatusCode::kFailedPrecondition, "negative"));
+  log.Tick({{2}});
+  EXPECT_THAT(Sorted(*view), ElementsAre(Row{Int(1)}));
+}
+
 TEST(Graph, RefusesAWholeTickForOneBadBatch) {
   Graph graph;
   const Schema schema = {{"x"}};

@@ -238,3 +238,12 @@ def test_flights_as_r_wrote_them(program, public_data):
         program.run(f"replay {flights}/flights.parquet {query} {first_days}").text == from_csv.text
     )
     assert len(from_csv.lines) > 10
+
+
+def test_threads_give_the_same_output(program):
+    lines = (f"{i % 150_000},{i * 7 % 997},{i % 1013 / 100}\n" for i in range(300_000))
+    program.write("log.csv", "id,key,x\n" + "".join(lines))
+    query = "replay log.csv --id id --by key --agg sum(x*2) --agg median(x) --tick-rows 75000"
+    alone = program.run(f"{query} --emit changes")
+    assert len(alone.lines) > 3 * 997
+    assert program.run(f"{query} --emit changes --threads 3").text == alone.text
