@@ -18,9 +18,10 @@ struct ComputedColumn {
   Field field;
   std::vector<std::string> inputs;
   // Appends one cell to `out` for each row, which must depend on that row's inputs alone. A cell
-  // that cannot be computed is an AppendError; if a call fails, its rows are tried one by one. A row with an input
-  // in error shows it as null here, and takes that error whatever is appended. The inputs are
-  // valid only during the call, so bytes taken from them must be copied, as Append does.
+  // that cannot be computed is an AppendError; if a call fails, its rows are tried one by one. A
+  // row with an input in error shows it as null here, and takes that error whatever is appended.
+  // The inputs are valid only during the call, so bytes taken from them must be copied, as Append
+  // does.
   std::function<absl::Status(const Batch& inputs, ColumnBuffer& out)> compute;
 };
 

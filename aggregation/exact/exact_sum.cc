@@ -36,7 +36,9 @@ template <int kWords>
 bool ExactSum<kWords>::AddNonFinite(double value, int sign) {
   if (!is_wide()) Widen(exact());
   Wide& sum = *wide();
-  int64_t& count = std::isnan(value) ? sum.nans : value > 0 ? sum.positive_infinities : sum.negative_infinities;
+  int64_t& count = std::isnan(value) ? sum.nans
+                   : value > 0       ? sum.positive_infinities
+                                     : sum.negative_infinities;
   if (count + sign < 0) return false;
   count += sign;
   return true;

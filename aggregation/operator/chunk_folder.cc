@@ -53,7 +53,8 @@ absl::Status ChunkFolder::Remove(const Selection& selection, const Places& place
                  inputs_.RowsFor(undone, earlier == index ? records.first(done) : records));
     }
     CountErrors(selection, places, 1);
-    return Shortfall(places.slots[done], index == 0 ? "none left" : "no such value for " + accumulator.users);
+    return Shortfall(places.slots[done],
+                     index == 0 ? "none left" : "no such value for " + accumulator.users);
   }
   return absl::OkStatus();
 }
@@ -71,7 +72,8 @@ Slot ChunkFolder::CountErrors(const Selection& selection, const Places& places, 
   Slot overdrawn = kNoSlot;
   for (const size_t lane : selection.lanes) {
     inputs_.ForEachError(lane, [&](size_t row, const std::string& cause) {
-      if (!groups_.errors.Count(places.slots[row], lane, cause, sign)) overdrawn = places.slots[row];
+      if (!groups_.errors.Count(places.slots[row], lane, cause, sign))
+        overdrawn = places.slots[row];
     });
   }
   return overdrawn;

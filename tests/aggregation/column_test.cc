@@ -141,7 +141,8 @@ TEST(ColumnBuffer, PutsACellOfTheWrongTypeInError) {
   cells.Append(1);
   cells.Append("yes");
   cells.Append(true);
-  EXPECT_THAT(absl::Span(cells.view().states, 3), ElementsAre(CellState::kError, CellState::kError, CellState::kValue));
+  EXPECT_THAT(absl::Span(cells.view().states, 3),
+              ElementsAre(CellState::kError, CellState::kError, CellState::kValue));
 }
 
 TEST(Batch, RefusesCellsThatDoNotFit) {

@@ -150,7 +150,9 @@ TEST(GroupByShifts, LeaveARowThatStaysWithinTheirDestination) {
   const ArrayColumn previous(TypeId::kInt64, before);
   const ArrayColumn current(TypeId::kInt64, after);
   ASSERT_OK(group_by->Apply({.added = Keys({0, 3})}, {&previous}, {}));
-  ASSERT_OK(group_by->Apply({.shifts = ShiftList::Make({{0, 1, 2}}).value(), .modified = Keys({2, 3}), .modified_columns = {0}},
+  ASSERT_OK(group_by->Apply({.shifts = ShiftList::Make({{0, 1, 2}}).value(),
+                             .modified = Keys({2, 3}),
+                             .modified_columns = {0}},
                             {&current}, {&previous}));
   EXPECT_THAT(Sorted(*group_by), ElementsAre(Row{Int(6)}));
 }
@@ -160,7 +162,8 @@ TEST(GroupBySigned, RefusesToRetractANanOrAnErrorThatItDoesNotHold) {
   const auto group_by = GroupBy::Make({schema}, {{}, {{"sum", "sum", {"x"}}}}).value();
   ASSERT_OK(group_by->ApplySigned(Rows(schema, {{1.0}, {2.0}}), {}));
   for (const Value& value : {Value(std::nan("")), Value(CellError{"lost"})}) {
-    EXPECT_THAT(group_by->ApplySigned({}, Rows(schema, {{value}})), Fails(StatusCode::kFailedPrecondition, "no such"));
+    EXPECT_THAT(group_by->ApplySigned({}, Rows(schema, {{value}})),
+                Fails(StatusCode::kFailedPrecondition, "no such"));
     EXPECT_THAT(Sorted(*group_by), ElementsAre(Row{3.0}));
   }
 }

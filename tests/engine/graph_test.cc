@@ -205,7 +205,8 @@ TEST(Graph, BlamesAFailedComputationOnItsOwnRow) {
     }
     return absl::OkStatus();
   };
-  const TickingTable* view = log.graph.AddComputed(*log.source, {{"even", TypeId::kBool}, {"value"}, is_even}).value();
+  const TickingTable* view =
+      log.graph.AddComputed(*log.source, {{"even", TypeId::kBool}, {"value"}, is_even}).value();
   // Here the condition of a filter is a key, which is in error for one group.
   view = log.graph.AddGroupBy(*view, {{"even"}, {{"rows", "count"}}}).value();
   view = log.graph.AddFilter(*view, "even").value();

@@ -8,6 +8,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+
 #include "tickset/engine/verify/recompute.h"
 
 namespace tickset {
@@ -22,19 +23,30 @@ namespace {
 
 double AwkwardDouble(uint64_t pick, uint64_t bits) {
   using Limits = std::numeric_limits<double>;
-  const std::vector<double> edges = {0.0,           -0.0,           1e17,
-                                     -1e17,         Limits::max(),  -Limits::max(),
-                                     Limits::min(), 5e-324,         Limits::infinity(),
-                                     -Limits::infinity(), Limits::quiet_NaN(), -Limits::quiet_NaN()};
+  const std::vector<double> edges = {0.0,
+                                     -0.0,
+                                     1e17,
+                                     -1e17,
+                                     Limits::max(),
+                                     -Limits::max(),
+                                     Limits::min(),
+                                     5e-324,
+                                     Limits::infinity(),
+                                     -Limits::infinity(),
+                                     Limits::quiet_NaN(),
+                                     -Limits::quiet_NaN()};
   if (pick % 16 == 15) return edges[bits % edges.size()];
   if (pick % 16 == 14) return std::bit_cast<double>(bits);
-  if (pick % 16 > 10) return std::ldexp(static_cast<int32_t>(bits), static_cast<int>(bits >> 57) - 80);
+  if (pick % 16 > 10)
+    return std::ldexp(static_cast<int32_t>(bits), static_cast<int>(bits >> 57) - 80);
   return static_cast<int16_t>(bits) / 100.0;
 }
 
 template <typename Integer>
 Int128 AwkwardInteger(uint64_t pick, uint64_t bits) {
-  if (pick % 16 == 15) return bits % 2 == 0 ? std::numeric_limits<Integer>::max() : std::numeric_limits<Integer>::min();
+  if (pick % 16 == 15)
+    return bits % 2 == 0 ? std::numeric_limits<Integer>::max()
+                         : std::numeric_limits<Integer>::min();
   return static_cast<Integer>(pick % 16 == 14 ? bits : pick - pick % 5 / 4 * 2 * pick);
 }
 
@@ -72,7 +84,8 @@ std::vector<Row> Sorted(const TickingTable& table) {
 DataType Random::Type() {
   if (OneIn(3)) return OneOf<DataType>({TypeId::kDouble, TypeId::kInt64, TypeId::kString});
   const auto id = static_cast<TypeId>(Below(static_cast<uint64_t>(TypeId::kBinary) + 1));
-  if (id == TypeId::kDecimal) return OneOf<DataType>({DataType::Decimal(38, 6), DataType::Decimal(9, 2)});
+  if (id == TypeId::kDecimal)
+    return OneOf<DataType>({DataType::Decimal(38, 6), DataType::Decimal(9, 2)});
   return id == TypeId::kTimestamp ? DataType::Timestamp(TimeUnit::kMilli) : id;
 }
 
@@ -85,7 +98,8 @@ Value Random::Cell(const DataType& type, uint64_t variety) {
   if (type.id == TypeId::kBool) return Int(pick % 2);
   return VisitCellType(type.id, [&]<typename T>(T) -> Value {
     if constexpr (std::is_same_v<T, std::string_view>) {
-      return pick == 0 ? "" : std::string(bits % 40, pick % 3 == 0 ? '\0' : 'a') + absl::StrCat(pick);
+      return pick == 0 ? ""
+                       : std::string(bits % 40, pick % 3 == 0 ? '\0' : 'a') + absl::StrCat(pick);
     } else if constexpr (std::is_floating_point_v<T>) {
       const double real = AwkwardDouble(pick, bits);
       const bool overflows = std::isfinite(real) && std::abs(real) > std::numeric_limits<T>::max();
