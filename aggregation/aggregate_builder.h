@@ -116,7 +116,7 @@ class AggregateBuilder {
   // End with one of these four. `result(const States&...)` gives an Outcome<T>, where `T` is the
   // cell type of `type`.
   template <typename T, typename Function, typename... States>
-  absl::Status Result(const DataType& type, Function result, Accumulated<States>... states) {
+  absl::Status Result(const DataType& type, const Function& result, Accumulated<States>... states) {
     static_assert(!std::is_same_v<T, std::string_view>, "bytes need AppendedResult, which copies");
     if (type.width() != sizeof(T))
       return absl::InternalError("a result is not of its type's width");
@@ -128,7 +128,8 @@ class AggregateBuilder {
 
   // The same, where `result` gives the ordinal of a value of `type`.
   template <typename Function, typename... States>
-  absl::Status OrdinalResult(const DataType& type, Function result, Accumulated<States>... states) {
+  absl::Status OrdinalResult(const DataType& type, const Function& result,
+                             Accumulated<States>... states) {
     const absl::Status status = Result<int64_t>(TypeId::kInt64, result, states...);
     if (status.ok()) ConvertLastFromOrdinals(type);
     return status;
@@ -136,7 +137,7 @@ class AggregateBuilder {
 
   // `append(const States&..., ColumnBuffer&)` appends one cell, and copies any bytes.
   template <typename Function, typename... States>
-  absl::Status AppendedResult(const DataType& type, Function append,
+  absl::Status AppendedResult(const DataType& type, const Function& append,
                               Accumulated<States>... states) {
     const auto read = [=](Records records, Moment, ColumnBuffer& out) {
       for (Record record : records) append(std::as_const(states.of(record))..., out);
@@ -148,7 +149,7 @@ class AggregateBuilder {
   // `changed(const State&)` says whether the two would differ, without building them.
   template <typename Append, typename Changed, typename State>
     requires(State::kHistory == History::kJournal)
-  absl::Status JournaledResult(const DataType& type, Append append, Changed changed,
+  absl::Status JournaledResult(const DataType& type, const Append& append, const Changed& changed,
                                Accumulated<State> state) {
     const auto read = [=](Records records, Moment moment, ColumnBuffer& out) {
       for (Record record : records) append(std::as_const(state.of(record)), moment, out);

@@ -58,12 +58,12 @@ Table* Graph::Adopt(std::unique_ptr<Table> table) {
   });
 }
 
-absl::StatusOr<SourceTable*> Graph::AddSource(Schema schema, const SourceKind& kind) {
+absl::StatusOr<SourceTable*> Graph::AddSource(const Schema& schema, const SourceKind& kind) {
   TICKSET_RETURN_IF_ERROR(CheckIdle());
   TICKSET_RETURN_IF_ERROR(CheckSchema(schema));
   TICKSET_ASSIGN_OR_RETURN(
       auto source,
-      std::visit([&](const auto& of) { return MakeSource(std::move(schema), of); }, kind));
+      std::visit([&](const auto& of) { return MakeSource(schema, of); }, kind));
   TICKSET_RETURN_IF_ERROR(CheckSchema(source->schema()));
   return Adopt(std::move(source));
 }

@@ -39,7 +39,7 @@ class Graph {
   Graph& operator=(Graph&&) noexcept;
   ~Graph();
 
-  absl::StatusOr<SourceTable*> AddSource(Schema schema, const SourceKind& kind);
+  absl::StatusOr<SourceTable*> AddSource(const Schema& schema, const SourceKind& kind);
 
   // The parent's columns, and then one more.
   absl::StatusOr<const TickingTable*> AddComputed(const TickingTable& parent,

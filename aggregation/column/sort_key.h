@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -17,7 +18,7 @@ namespace tickset {
 
 template <typename Float>
 Float Canonical(Float value) {
-  return value == value ? value + Float{0} : std::numeric_limits<Float>::quiet_NaN();
+  return std::isnan(value) ? std::numeric_limits<Float>::quiet_NaN() : value + Float{0};
 }
 
 // Types of up to 8 bytes have an ordinal.

@@ -63,7 +63,7 @@ Term DecimalOf(const DataType& type, std::string_view key) {
 // `interpolate(Neighbours<Key>)` gives a `T`.
 template <typename T, typename Key, typename Function>
 absl::Status Interpolated(AggregateBuilder& builder, const DataType& type, Input<Key> keys,
-                          double p, Function interpolate) {
+                          double p, const Function& interpolate) {
   const auto result = [=](const AllKeys<Key>& all) -> Outcome<T> {
     if (all.empty()) return std::nullopt;
     return interpolate(Neighbours<Key>(all, p));
@@ -78,7 +78,7 @@ absl::Status DefineQuantile(AggregateBuilder& builder, double p) {
   TICKSET_RETURN_IF_ERROR(CheckFraction(p));
   const DataType& type = builder.type(0);
   if (type.id == TypeId::kTimestamp) {
-    return Interpolated<int64_t>(builder, type, builder.Ordinals(0), p, InterpolateTime);
+    return Interpolated<int64_t>(builder, type, builder.Ordinals(0), p, &InterpolateTime);
   }
   if (type.id == TypeId::kDecimal) {
     const Leading unit = Leading::Of(Term{PowerOfTen(type.scale)});

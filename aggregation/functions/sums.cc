@@ -137,7 +137,7 @@ absl::Status WeightedSumOf(AggregateBuilder& builder, Accumulated<ProductState> 
     return type.is_integer() || !type.is_numeric();
   };
   if (is_whole(value) && is_whole(weight)) {
-    return builder.Result<int64_t>(TypeId::kInt64, IntegerTotal<int64_t, ProductState>, products);
+    return builder.Result<int64_t>(TypeId::kInt64, &IntegerTotal<int64_t, ProductState>, products);
   }
   const auto result = [unit = Unit(value.scale, weight.scale)](const ProductState& state) {
     return Rounded(state, [&] { return state.leading().DividedBy(unit).Round(); });

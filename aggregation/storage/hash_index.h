@@ -43,8 +43,7 @@ class HashIndex {
 
   void Insert(uint64_t hash, Slot slot) {
     const Entry entry{Stored(hash), slot};
-    while (RouteOf(entry.hash).segment->size >= kMostPerBucket * (bucket_mask_ + 1))
-      Grow(entry.hash);
+    while (RouteOf(entry.hash).segment->size >= SegmentCapacity()) Grow(entry.hash);
     Put(*RouteOf(entry.hash).segment, Tag(hash), entry);
   }
 
@@ -91,10 +90,13 @@ class HashIndex {
 
   static constexpr uint32_t kSegmentBuckets = 1024;
   static constexpr uint32_t kFewestBuckets = 8;
-  static constexpr uint32_t kMostPerBucket = 5;
 
   static uint32_t Stored(uint64_t hash) { return hash >> 32; }
   static uint64_t Tag(uint64_t hash) { return (hash & 0x7F) | 0x80; }
+  // A small index can afford to be sparser, so that nearly every guess is right.
+  uint32_t SegmentCapacity() const {
+    return (bucket_mask_ + 1) * (bucket_mask_ + 1 < kSegmentBuckets ? 3 : 5);
+  }
   size_t RouteNumber(uint32_t stored) const { return uint64_t{stored} >> (32 - depth_); }
   const Route& RouteOf(uint32_t stored) const { return directory_[RouteNumber(stored)]; }
 

@@ -56,14 +56,13 @@ void KeyIndex::Prepare(Keys keys, size_t size, Prepared& out) const {
         }
       }
       for (size_t i = 0; i < size; ++i) {
-        hashes[i] = HashInto(hashes[i], LoadCell<Cell>(cells.values, i));
+        hashes[i] = Mix(HashInto(hashes[i], LoadCell<Cell>(cells.values, i)));
       }
     });
     for (size_t i = 0; cells.states != nullptr && i < size; ++i) {
       hashes[i] += static_cast<uint64_t>(cells.states[i]) * seed_;
     }
   }
-  for (size_t i = 0; i < size; ++i) hashes[i] = Mix(hashes[i]);
 }
 
 void KeyIndex::FindOrAdd(Keys keys, size_t size, Places& out) {
@@ -144,7 +143,7 @@ void KeyIndex::Probe(size_t size, Places& out) {
   hashes_.Guess({chunk_.hashes, size}, out.slots);
   uint16_t rows[kChunkRows];
   size_t misses = 0;
-  for (size_t i = 0; i < size; ++i) {
+  for (size_t i = std::find(out.slots, out.slots + size, kNoSlot) - out.slots; i < size; ++i) {
     rows[misses] = i;
     misses += out.slots[i] == kNoSlot;
   }

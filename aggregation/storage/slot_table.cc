@@ -88,8 +88,12 @@ Records SlotTable::Touch(const Places& places) {
   const size_t first = touched_.size();
   Slot slots[kChunkRows];
   size_t count = 0;
-  // Without a branch, since whether a record is touched yet is a coin toss in most ticks.
-  for (size_t i = 0, size = places.size; i < size; ++i) {
+  // In a large tick over few groups, soon all are touched. Otherwise it is a coin toss for each
+  // record, so the rest goes without a branch.
+  const size_t size = places.size;
+  size_t i = 0;
+  while (i < size && kTouch(places.records[i]) != 0) ++i;
+  for (; i < size; ++i) {
     Record record = places.records[i];
     const uint32_t touch = kTouch(record);
     const uint32_t is_first = touch == 0;
@@ -107,7 +111,7 @@ Records SlotTable::Touch(const Places& places) {
   }
   Record copies[kChunkRows];
   const RecordPages::Map map = copies_.map();
-  for (size_t i = 0; i < count; ++i) copies[i] = map[first + i];
+  for (i = 0; i < count; ++i) copies[i] = map[first + i];
   layout_.Copy({first_touched_, count}, {copies, count});
   return {first_touched_, count};
 }

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "tickset/aggregation/column/column_view.h"
+
 namespace tickset {
 
 // An owned string in 32 bytes, of which 31 hold it in place: twice what std::string does, and
@@ -43,11 +45,7 @@ class SmallBytes {
 
   bool on_heap() const { return form_.inline_size > kInlineBytes; }
 
-  std::string_view heap() const {
-    std::string_view view;
-    std::memcpy(&view, form_.bytes, sizeof(view));
-    return view;
-  }
+  std::string_view heap() const { return LoadCell<std::string_view>(form_.bytes, 0); }
 
   void Assign(std::string_view bytes) {
     if (bytes.size() <= kInlineBytes) {
@@ -56,7 +54,7 @@ class SmallBytes {
     }
     char* copy = new char[bytes.size()];
     const std::string_view view(copy, bytes.copy(copy, bytes.size()));
-    std::memcpy(form_.bytes, &view, sizeof(view));
+    std::memcpy(form_.bytes, &view, sizeof(std::string_view));
     form_.inline_size = kInlineBytes + 1;
   }
 

@@ -84,8 +84,8 @@ class AppendTable final : public SourceTable {
 
 }  // namespace
 
-SourceOrError MakeSource(Schema schema, const AppendSource&) {
-  return std::make_unique<AppendTable>(std::move(schema));
+SourceOrError MakeSource(const Schema& schema, const AppendSource&) {
+  return std::make_unique<AppendTable>(schema);
 }
 
 }  // namespace tickset

@@ -88,7 +88,7 @@ class BagTable final : public StoredTable {
 
 }  // namespace
 
-SourceOrError MakeSource(Schema schema, const BagSource&) {
+SourceOrError MakeSource(const Schema& schema, const BagSource&) {
   RecordLayout layout = SlotTable::NewLayout();
   const Member<Slot> next = layout.Add<Slot>();
   return std::make_unique<BagTable>(schema, std::move(layout), next);

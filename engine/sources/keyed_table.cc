@@ -115,14 +115,15 @@ class KeyedTable final : public StoredTable {
 
 }  // namespace
 
-SourceOrError MakeSource(Schema schema, const KeyedSource& kind) {
+SourceOrError MakeSource(const Schema& schema, const KeyedSource& kind) {
   if (kind.id.empty()) return absl::InvalidArgumentError("a keyed table needs an id column");
+  Schema lines = schema;
   std::vector<size_t> id_columns;
   for (const std::string& name : kind.id) {
     TICKSET_ASSIGN_OR_RETURN(id_columns.emplace_back(), FindColumn(schema, name));
-    schema[id_columns.back()].role = Field::Role::kKey;
+    lines[id_columns.back()].role = Field::Role::kKey;
   }
-  return std::make_unique<KeyedTable>(schema, std::move(id_columns));
+  return std::make_unique<KeyedTable>(lines, std::move(id_columns));
 }
 
 }  // namespace tickset

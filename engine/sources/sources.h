@@ -9,10 +9,10 @@ namespace tickset {
 
 using SourceOrError = absl::StatusOr<std::unique_ptr<SourceTable>>;
 
-SourceOrError MakeSource(Schema schema, const AppendSource& kind);
-SourceOrError MakeSource(Schema schema, const KeyedSource& kind);
-SourceOrError MakeSource(Schema schema, const BagSource& kind);
-SourceOrError MakeSource(Schema schema, const LastRowsSource& kind);
-SourceOrError MakeSource(Schema schema, const LastSpanSource& kind);
+SourceOrError MakeSource(const Schema& schema, const AppendSource& kind);
+SourceOrError MakeSource(const Schema& schema, const KeyedSource& kind);
+SourceOrError MakeSource(const Schema& schema, const BagSource& kind);
+SourceOrError MakeSource(const Schema& schema, const LastRowsSource& kind);
+SourceOrError MakeSource(const Schema& schema, const LastSpanSource& kind);
 
 }  // namespace tickset

@@ -99,12 +99,12 @@ class LastSpanTable final : public WindowTable {
 
 }  // namespace
 
-SourceOrError MakeSource(Schema schema, const LastRowsSource& kind) {
+SourceOrError MakeSource(const Schema& schema, const LastRowsSource& kind) {
   if (kind.rows == 0) return absl::InvalidArgumentError("a window must keep at least one row");
   return std::make_unique<LastRowsTable>(schema, kind.rows);
 }
 
-SourceOrError MakeSource(Schema schema, const LastSpanSource& kind) {
+SourceOrError MakeSource(const Schema& schema, const LastSpanSource& kind) {
   if (kind.span <= 0) return absl::InvalidArgumentError("a window's span must be above zero");
   TICKSET_ASSIGN_OR_RETURN(const size_t column, FindColumn(schema, kind.time));
   const DataType& type = schema[column].type;

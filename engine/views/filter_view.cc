@@ -61,7 +61,8 @@ RowSet FilterView::Passing(const RowSet& rows) {
       const bool is_error = cells.state(i) == CellState::kError;
       if (is_error) in_error.AppendKey(chunk[i]);
       kept[count] = chunk[i];
-      count += is_error | (cells.has_value(i) & (cells.as<uint8_t>()[i] != 0));
+      const int is_true = cells.as<uint8_t>()[i] != 0;
+      count += int{is_error} | (int{cells.has_value(i)} & is_true);
     }
     passing.AppendKeys({kept, count});
   });
