@@ -3,6 +3,8 @@ tickset_library(
   SOURCES aggregate_builder.cc
           executor.cc
           group_by.cc
+          memory_limit.cc
+          state_codec.cc
           ticking_table.cc
           column/arrow_column.cc
           column/arrow_export.cc
@@ -28,6 +30,7 @@ tickset_library(
           operator/error_ledger.cc
           operator/folder.cc
           operator/groups.cc
+          operator/partial_states.cc
           operator/result_column.cc
           operator/selection.cc
           operator/source_rows.cc

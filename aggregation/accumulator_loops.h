@@ -26,6 +26,14 @@ concept RemovesRows = requires(State state, Inputs... inputs) {
   { state.Remove(inputs...) } -> std::same_as<bool>;
 };
 
+// Merge takes what Save put, and then holds that state's rows as well as its own. It must Require
+// whatever it relies on, since the bytes come from outside.
+template <typename State>
+concept MergesStates = requires(State state, StateWriter& out, StateReader& in) {
+  std::as_const(state).Save(out);
+  state.Merge(in);
+};
+
 // Optional, for a state with much on the heap: it sees each chunk before the rows come one by one.
 template <typename State, typename... Inputs>
 concept PrefetchesRows = requires(Records records, Member<State> state, const Inputs*... inputs) {
@@ -87,6 +95,14 @@ Accumulator MakeAccumulator(std::vector<size_t> lanes, size_t offset) {
   if constexpr (State::kHistory == History::kJournal) {
     accumulator.end_tick = [](size_t at, Records records) {
       for (Record record : records) Member<State>{at}(record).EndTick();
+    };
+  }
+  if constexpr (MergesStates<State>) {
+    accumulator.save = [](size_t at, Record record, StateWriter& out) {
+      Member<State>{at}(record).Save(out);
+    };
+    accumulator.merge = [](size_t at, Record record, StateReader& in) {
+      record == nullptr ? State().Merge(in) : Member<State>{at}(record).Merge(in);
     };
   }
   return accumulator;

@@ -52,6 +52,8 @@ struct RowCount {
     --rows;
     return true;
   }
+  void Save(StateWriter& out) const { out.PutUnsigned(rows); }
+  void Merge(StateReader& in) { rows += in.TakeRows(); }
 
   int64_t rows;
 };

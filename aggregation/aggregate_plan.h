@@ -6,6 +6,7 @@
 #include <typeindex>
 #include <vector>
 
+#include "tickset/aggregation/state_codec.h"
 #include "tickset/aggregation/storage/record_layout.h"
 #include "tickset/aggregation/ticking_table.h"
 
@@ -66,6 +67,9 @@ struct Accumulator {
   size_t (*remove)(size_t offset, const Rows&) = nullptr;
   void (*clear)(size_t offset, Records) = nullptr;
   void (*end_tick)(size_t offset, Records) = nullptr;
+  void (*save)(size_t offset, Record, StateWriter&) = nullptr;
+  // With no record, it only reads the state, to see whether it is sound.
+  void (*merge)(size_t offset, Record, StateReader&) = nullptr;
 };
 
 // One column of the result.

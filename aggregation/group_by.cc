@@ -6,7 +6,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
 
+#include "tickset/aggregation/guarded.h"
 #include "tickset/aggregation/operator/folder.h"
+#include "tickset/aggregation/operator/partial_states.h"
 #include "tickset/aggregation/operator/source_rows.h"
 #include "tickset/aggregation/operator/tick_log.h"
 #include "tickset/aggregation/status_macros.h"
@@ -23,7 +25,10 @@ class GroupBy::Impl {
         folder_(groups_, clock_, spec_.executor),
         source_rows_(source_),
         everything_(Selection::All(groups_.plan)),
-        by_row_key_(Selection::FedBy(groups_.plan, {Lane::kRowKey})) {}
+        by_row_key_(Selection::FedBy(groups_.plan, {Lane::kRowKey})) {
+    if (spec_.memory_limit)
+      groups_.account.emplace(spec_.memory_limit, [this] { return Memory(); });
+  }
 
   absl::Status AddInitialGroups() {
     Schema keys(groups_.shape.schema.begin(), groups_.shape.schema.begin() + spec_.keys.size());
@@ -42,23 +47,31 @@ class GroupBy::Impl {
   }
 
   // Runs `body` as one tick of `rows` source rows.
-  template <typename Body>
-  absl::Status Tick(const GroupBy& self, uint64_t rows, Body body) {
-    if (std::exchange(is_ticking_, true)) {
-      return absl::FailedPreconditionError(
-          "an earlier tick of this group-by is still running, or was cut short by an exception");
-    }
-    const auto start = PhaseClock::Clock::now();
-    clock_.Start(profiling_ || spec_.slow_tick, start);
-    Release();
-    clock_.Lap(PhaseClock::kRelease);
-    absl::Status status = body();
-    is_ticking_ = false;
-    if (!status.ok()) return status;
-    Count(rows, start);
-    if (spec_.logger)
-      LogTick(self, *spec_.logger, spec_.slow_tick && counters_.time > spec_.slow_tick);
-    return status;
+  absl::Status Tick(GroupBy& self, uint64_t rows, absl::FunctionRef<absl::Status()> body) {
+    return Change(self, [&] {
+      const auto start = PhaseClock::Clock::now();
+      clock_.Start(profiling_ || spec_.slow_tick, start);
+      Release();
+      clock_.Lap(PhaseClock::kRelease);
+      TICKSET_RETURN_IF_ERROR(body());
+      Count(rows, start);
+      if (spec_.logger) {
+        LogTick(self, *spec_.logger, spec_.slow_tick && counters_.time > spec_.slow_tick);
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status Change(GroupBy& self, absl::FunctionRef<absl::Status()> change) {
+    TICKSET_RETURN_IF_ERROR(self.health());
+    if (is_ticking_) return absl::FailedPreconditionError("a tick of this group-by is running");
+    const auto exclusively = [&] {
+      is_ticking_ = true;
+      absl::Status status = change();
+      is_ticking_ = false;
+      return status;
+    };
+    return Guarded(exclusively, [&](const absl::Status& reason) { self.Break(reason); });
   }
 
   absl::Status ApplyUpdate(const Update& update, Columns current, Columns previous) {
@@ -105,6 +118,26 @@ class GroupBy::Impl {
     return absl::OkStatus();
   }
 
+  absl::Status MergeStates(const Schema& schema, const Batch& states) {
+    TICKSET_RETURN_IF_ERROR(CheckMergeable());
+    TICKSET_RETURN_IF_ERROR(CheckColumns(schema, states.columns()));
+    TICKSET_RETURN_IF_ERROR(CheckForErrors(states));
+    TICKSET_RETURN_IF_ERROR(groups_.table.CheckRoomFor(states.size()));
+    TICKSET_ASSIGN_OR_RETURN(merged_rows_, CheckStates(groups_, states, merged_rows_));
+    changing_.clear();
+    for (const size_t output : everything_.outputs) changing_.push_back(&groups_.results[output]);
+    clock_.Lap(PhaseClock::kCheck);
+    folder_.Merge(states, changing_);
+    Publish();
+    return absl::OkStatus();
+  }
+
+  std::vector<MemoryUse> Memory() const {
+    std::vector<MemoryUse> parts = groups_.Memory();
+    parts.push_back({"source row keys", source_rows_.rows().MemoryBytes()});
+    return parts;
+  }
+
   void Release() {
     groups_.Release();
     ClearScratch(folder_.visits());
@@ -115,6 +148,11 @@ class GroupBy::Impl {
 
   enum class Driver : uint8_t { kNoneYet, kChecked, kUnchecked, kSignedBatches };
   using Steps = absl::InlinedVector<Step, 4>;
+
+  absl::Status CheckMergeable() const {
+    if (spec_.mergeable) return absl::OkStatus();
+    return absl::FailedPreconditionError("only a group-by made as mergeable has partial states");
+  }
 
   absl::Status CheckDrivenBy(Driver driver) const {
     if (driver_ == Driver::kNoneYet || driver_ == driver) return absl::OkStatus();
@@ -254,12 +292,14 @@ class GroupBy::Impl {
   std::vector<ResultColumn*> changing_;  // Those that this tick may change.
 
   Driver driver_ = Driver::kNoneYet;
+  int64_t merged_rows_ = 0;
   bool is_ticking_ = false;
   bool profiling_ = false;
   TickCounters counters_;
 };
 
 absl::StatusOr<std::unique_ptr<GroupBy>> GroupBy::Make(TableShape source, GroupBySpec spec) {
+  if (spec.mergeable) source.order = TableShape::Order::kNone;
   TICKSET_ASSIGN_OR_RETURN(GroupPlan plan, GroupPlan::Make(source, spec));
   auto impl = std::make_unique<Impl>(std::move(source), std::move(spec), std::move(plan));
   TICKSET_RETURN_IF_ERROR(impl->AddInitialGroups());
@@ -292,7 +332,33 @@ absl::Status GroupBy::Reload(const RowSet& rows, Columns current) {
   return impl_->Tick(*this, rows.size(), [&] { return impl_->Reload(rows, current); });
 }
 
+Schema GroupBy::StateSchema() const {
+  Schema fields(schema().begin(), schema().begin() + impl_->spec_.keys.size());
+  fields.push_back({kStateColumn, TypeId::kBinary});
+  return fields;
+}
+
+absl::StatusOr<Batch> GroupBy::ExportStates() const {
+  TICKSET_RETURN_IF_ERROR(health());
+  TICKSET_RETURN_IF_ERROR(impl_->CheckMergeable());
+  std::vector<ColumnBuffer> cells;
+  for (size_t i = 0; i < impl_->spec_.keys.size(); ++i) {
+    CopyCells(*columns(Moment::kCurrent)[i], rows(), cells.emplace_back(schema()[i].type));
+  }
+  TICKSET_RETURN_IF_ERROR(SaveStates(impl_->groups_, cells.emplace_back(TypeId::kBinary)));
+  TICKSET_ASSIGN_OR_RETURN(Batch states,
+                           Batch::FromBuffers(StateSchema(), std::move(cells), rows().size()));
+  TICKSET_RETURN_IF_ERROR(CheckForErrors(states));
+  return states;
+}
+
+absl::Status GroupBy::MergeStates(const Batch& states) {
+  return impl_->Tick(*this, states.size(),
+                     [&] { return impl_->MergeStates(StateSchema(), states); });
+}
+
 absl::StatusOr<RowKey> GroupBy::Find(const Row& key) const {
+  TICKSET_RETURN_IF_ERROR(health());
   const Schema keys(schema().begin(), schema().begin() + impl_->spec_.keys.size());
   TICKSET_ASSIGN_OR_RETURN(const Batch batch, Batch::FromRows(keys, {key}));
   std::vector<ColumnBuffer> scratch(keys.size());
@@ -312,7 +378,16 @@ Columns GroupBy::columns(Moment moment) const {
 }
 
 void GroupBy::ReleaseTick() {
-  if (!impl_->is_ticking_) impl_->Release();
+  const auto release = [&] {
+    impl_->Release();
+    return absl::OkStatus();
+  };
+  impl_->Change(*this, release).IgnoreError();
+}
+
+void GroupBy::ForgetRows() {
+  impl_->groups_.table.Shut();
+  impl_->folder_.visits().clear();
 }
 
 const TickCounters& GroupBy::counters() const { return impl_->counters_; }
@@ -332,10 +407,6 @@ std::vector<HotKey> GroupBy::HottestKeys(size_t count) const {
   return hottest;
 }
 
-std::vector<MemoryUse> GroupBy::Memory() const {
-  std::vector<MemoryUse> parts = impl_->groups_.Memory();
-  parts.push_back({"source row keys", impl_->source_rows_.rows().MemoryBytes()});
-  return parts;
-}
+std::vector<MemoryUse> GroupBy::Memory() const { return impl_->Memory(); }
 
 }  // namespace tickset

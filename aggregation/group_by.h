@@ -11,6 +11,7 @@
 #include "tickset/aggregation/counters.h"
 #include "tickset/aggregation/executor.h"
 #include "tickset/aggregation/function_table.h"
+#include "tickset/aggregation/memory_limit.h"
 #include "tickset/aggregation/ticking_table.h"
 
 namespace spdlog {
@@ -43,16 +44,26 @@ struct GroupBySpec {
   // With more than one thread, source columns and aggregates' lanes are called from several at
   // once. The result has the same bits, and small ticks stay on the caller's thread.
   Executor executor;
+
+  // A tick that passes it ends in ResourceExhausted, naming the largest part. With a limit, all
+  // ticks stay on the caller's thread.
+  std::shared_ptr<MemoryLimit> memory_limit;
+
+  // Allows ExportStates and MergeStates. The source's row order is then ignored, so first, last and
+  // list need a column to order by, and ties go by value.
+  bool mergeable = false;
 };
 
 // An incremental GROUP BY. As a table it is the result: the key columns, then the aggregates.
 // A group's row key is its slot, fixed while it lives. The result never shifts and has no order.
 //
 // A tick costs in proportion to its rows. One that fails has changed nothing but to release the
-// tick before it. Nothing that a call is given is kept after it returns.
-// Calls that are not const need the object to themselves.
+// tick before it, unless health() says otherwise. Nothing that a call is given is kept after it
+// returns. Calls that are not const need the object to themselves.
 class GroupBy final : public TickingTable {
  public:
+  static constexpr char kStateColumn[] = "$state";
+
   static absl::StatusOr<std::unique_ptr<GroupBy>> Make(TableShape source, GroupBySpec spec);
   ~GroupBy() override;
 
@@ -74,6 +85,14 @@ class GroupBy final : public TickingTable {
   // Its update is as minimal as any other. O(groups + rows).
   absl::Status Reload(const RowSet& rows, Columns current);
 
+  // A row for each group: its keys, then its partial state as a BLOB. Fails if a key is in error.
+  absl::StatusOr<Batch> ExportStates() const;
+  // The columns of that batch.
+  Schema StateSchema() const;
+  // One tick that takes in the rows behind such states, as if its own source had added them. They
+  // must come from a group-by of the same keys and aggregates, over a source of the same kind.
+  absl::Status MergeStates(const Batch& states);
+
   // The row of the group with these key cells, or NotFound. O(1).
   absl::StatusOr<RowKey> Find(const Row& key) const;
 
@@ -94,6 +113,7 @@ class GroupBy final : public TickingTable {
  private:
   class Impl;
   explicit GroupBy(std::unique_ptr<Impl> impl);
+  void ForgetRows() override;
 
   std::unique_ptr<Impl> impl_;
 };

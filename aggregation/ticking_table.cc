@@ -35,6 +35,7 @@ absl::Status CopyChecked(const Schema& schema, Columns columns, size_t column, c
 
 absl::StatusOr<Batch> Snapshot(const TickingTable& table, const RowSet& rows, Moment moment,
                                const std::optional<std::vector<size_t>>& columns) {
+  TICKSET_RETURN_IF_ERROR(table.health());
   TICKSET_ASSIGN_OR_RETURN(const RowSet present, RowsAt(table, moment));
   if (!rows.IsSubsetOf(present)) {
     return absl::NotFoundError(absl::StrCat("the table has no row ", *(rows - present).first()));

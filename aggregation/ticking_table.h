@@ -63,6 +63,20 @@ class TickingTable {
   // Frees what only update() and the previous cells need. The next tick does it otherwise.
   // Views read through to their parent, so release them with it, as Graph::ReleaseTick does.
   virtual void ReleaseTick() = 0;
+
+  // OK, or else why a tick was left half done: memory ran out, or a callback threw. The table then
+  // has no rows, and every call on it that can fail gives this reason.
+  const absl::Status& health() const { return health_; }
+  // For the table's owner. It allocates nothing.
+  void Break(const absl::Status& reason) {
+    health_.Update(reason);
+    ForgetRows();
+  }
+
+ private:
+  virtual void ForgetRows() {}
+
+  absl::Status health_;
 };
 
 // A copy of `rows` in key order, with the given columns or else all. The previous moment has the

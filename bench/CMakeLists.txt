@@ -13,3 +13,4 @@ endfunction()
 
 add_subdirectory(rowset)
 add_subdirectory(group_by)
+add_subdirectory(soak)

@@ -9,6 +9,8 @@ function(tickset_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${TICKSET_INCLUDE_DIR}>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  # Most of a file's compile time goes on its headers, so files are compiled several at a time.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
   # Fused multiply-adds would make results depend on the CPU.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            -ffp-contract=off $<$<BOOL:${TICKSET_WERROR}>:-Werror>)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
 #include "tickset/aggregation/group_by.h"
@@ -34,7 +35,8 @@ class Graph {
  public:
   using Listener = std::function<absl::Status(const TickingTable&)>;
 
-  Graph();
+  // All of its sources and group-bys count towards `memory_limit`.
+  explicit Graph(std::shared_ptr<MemoryLimit> memory_limit = nullptr);
   Graph(Graph&&) noexcept;
   Graph& operator=(Graph&&) noexcept;
   ~Graph();
@@ -55,9 +57,13 @@ class Graph {
   absl::Status Listen(const TickingTable& table, Listener listener);
 
   // Applies the staged lines of every source and brings every view up to date. Then calls every
-  // listener, and returns the first of their failures. If a view fails, which takes a computed
-  // column that breaks its contract, this and all later ticks return why.
+  // listener, and returns the first of their failures. If memory runs out, or a computed column
+  // breaks its contract, this and all later calls return why, as does each table's health().
   absl::Status Tick();
+
+  // A tick in which `view` merges partial states, and the views over it follow. Sources keep what
+  // they have staged. If the states are refused, it has only released the last tick.
+  absl::Status MergeStates(GroupBy& view, const Batch& states);
 
   // Frees what only the last tick's updates need. The next tick does it otherwise.
   void ReleaseTick();
@@ -69,6 +75,9 @@ class Graph {
   struct Node;
 
   absl::Status CheckIdle() const;
+  absl::Status Change(absl::FunctionRef<absl::Status()> change);
+  void Break(const absl::Status& reason);
+  absl::Status Propagate(size_t first_node, bool with_sources);
   absl::StatusOr<Node*> FindNode(const TickingTable& table);
   absl::Status CheckParent(const TickingTable& parent);
   template <typename Table, typename TickFunction>
@@ -77,6 +86,7 @@ class Graph {
   Table* Adopt(std::unique_ptr<Table> table);
 
   std::vector<Node> nodes_;  // Parents come before their views.
+  std::shared_ptr<MemoryLimit> memory_limit_;
   absl::Status failure_;
   bool ticking_ = false;
 };

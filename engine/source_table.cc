@@ -5,25 +5,61 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "tickset/aggregation/guarded.h"
 #include "tickset/aggregation/status_macros.h"
 
 namespace tickset {
+namespace {
+
+uint64_t BatchBytes(const Batch& batch) {
+  uint64_t bytes = 0;
+  ColumnBuffer scratch;
+  ForEachChunk(batch.size(), [&](RowKeys rows) {
+    for (const ColumnSource* column : batch.columns()) {
+      bytes += CellBytes(column->type(), column->Read(rows, scratch));
+    }
+  });
+  return bytes;
+}
+
+}  // namespace
 
 SourceTable::SourceTable(TableShape shape) : shape_(std::move(shape)), line_schema_(shape_.schema) {
   if (shape_.order == TableShape::Order::kByColumn) line_schema_.pop_back();
 }
 
+void SourceTable::Limit(std::shared_ptr<MemoryLimit> limit) {
+  account_.emplace(std::move(limit), [this] {
+    std::vector<MemoryUse> parts = Memory();
+    parts.push_back({"the lines of one tick", staged_bytes_});
+    return parts;
+  });
+}
+
 absl::Status SourceTable::Stage(Lines lines) {
-  staged_lines_ += lines.cells.size();
-  absl::Status status = CheckShape(lines);
-  if (status.ok()) status = Check(lines, staged_lines_);
-  if (status.ok()) {
-    staged_.push_back(std::move(lines));
-  } else {
-    staged_.clear();
-    staged_lines_ = 0;
-  }
+  TICKSET_RETURN_IF_ERROR(health());
+  absl::Status status =
+      Guarded([&] { return Queue(std::move(lines)); }, [&](const absl::Status&) { DropStaged(); });
+  if (!status.ok()) DropStaged();
   return status;
+}
+
+absl::Status SourceTable::Queue(Lines lines) {
+  staged_lines_ += lines.cells.size();
+  TICKSET_RETURN_IF_ERROR(CheckShape(lines));
+  TICKSET_RETURN_IF_ERROR(Check(lines, staged_lines_));
+  if (account_) {
+    const uint64_t bytes = BatchBytes(lines.cells);
+    staged_bytes_ += bytes;
+    account_->Charge(bytes);
+  }
+  staged_.push_back(std::move(lines));
+  return absl::OkStatus();
+}
+
+void SourceTable::DropStaged() {
+  staged_.clear();
+  staged_lines_ = staged_bytes_ = 0;
 }
 
 absl::Status SourceTable::CheckShape(const Lines& lines) const {
@@ -58,9 +94,8 @@ absl::Status SourceTable::CheckOps(const Lines& lines, LineOp last_allowed, cons
 void SourceTable::Tick() {
   ReleaseTick();
   counters_ = {};
-  staged_lines_ = 0;
   Apply(absl::MakeSpan(staged_));
-  staged_.clear();
+  DropStaged();
 }
 
 }  // namespace tickset

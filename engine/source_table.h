@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tickset/aggregation/counters.h"
+#include "tickset/aggregation/memory_limit.h"
 #include "tickset/aggregation/ticking_table.h"
 
 namespace tickset {
@@ -75,7 +76,7 @@ class SourceTable : public TickingTable {
   static constexpr char kOrderColumn[] = "$order";
 
   // Queues `lines` for the graph's next tick, and holds them until that tick is released. If they
-  // do not fit the table, it fails and drops all that this source has queued.
+  // do not fit the table or its memory, it fails and drops all that this source has queued.
   absl::Status Stage(Lines lines);
   absl::Status Stage(Batch rows) { return Stage(Lines{std::move(rows)}); }
 
@@ -90,10 +91,14 @@ class SourceTable : public TickingTable {
   static absl::Status CheckOps(const Lines& lines, LineOp last_allowed, const char* kind);
 
   SourceCounters counters_;
+  std::optional<MemoryLimit::Account> account_;
 
  private:
   friend class Graph;
 
+  void Limit(std::shared_ptr<MemoryLimit> limit);
+  absl::Status Queue(Lines lines);
+  void DropStaged();
   void Tick();
   absl::Status CheckShape(const Lines& lines) const;
   // `tick_lines` counts these and all that are queued already.
@@ -104,6 +109,7 @@ class SourceTable : public TickingTable {
   Schema line_schema_;
   std::vector<Lines> staged_;
   uint64_t staged_lines_ = 0;
+  uint64_t staged_bytes_ = 0;  // Counted only under a limit.
 };
 
 }  // namespace tickset

@@ -29,6 +29,10 @@ tickset_library(rowset
     two_bit_map.cc
   PUBLIC absl::inlined_vector absl::span absl::status absl::statusor
   PRIVATE absl::flat_hash_map absl::strings hwy::hwy hwy::hwy_contrib)
+# Highway compiles each of these once for every instruction set, by including it again.
+set_source_files_properties(
+  internal/array_kernels.cc internal/decode_kernels.cc internal/marked_bitmap.cc
+  internal/word_kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TICKSET_TOOLS)
   tickset_library(roaring SOURCES roaring.cc PUBLIC tickset::rowset PRIVATE absl::strings roaring::roaring)

@@ -27,6 +27,14 @@ struct RowTally {
     rows += change;
     wide_rows += is_wide ? change : 0;
   }
+  void Save(StateWriter& out) const {
+    out.PutUnsigned(rows);
+    out.PutUnsigned(wide_rows);
+  }
+  void Merge(StateReader& in) {
+    rows += in.TakeRows();
+    wide_rows += in.TakeRows();
+  }
   std::optional<bool> is_wide() const {
     return rows == 0 ? std::nullopt : std::optional(wide_rows > 0);
   }
@@ -47,6 +55,8 @@ class SeenIds {
     ids_ |= added;
     return added;
   }
+  void Save(StateWriter& out) const { PutIds(ids_, out); }
+  RowSet Merge(StateReader& in) { return Add(TakeIds(in)); }
   size_t HeapBytes() const { return HeapBytesOf(ids_); }
 
  private:
@@ -83,6 +93,14 @@ class Union {
     toggled_.Clear();
     previous_tally_ = tally_;
   }
+  void Save(StateWriter& out) const {
+    tally_.Save(out);
+    ids_.Save(out);
+  }
+  void Merge(StateReader& in) {
+    tally_.Merge(in);
+    toggled_ ^= ids_.Merge(in);
+  }
 
   bool changed() const {
     return !toggled_.empty() || tally_.is_wide() != previous_tally_.is_wide();
@@ -117,6 +135,14 @@ class Intersection {
     tally_.Count(-1, row.is_wide);
     return true;
   }
+  void Save(StateWriter& out) const {
+    tally_.Save(out);
+    counts_.Save(out);
+  }
+  void Merge(StateReader& in) {
+    tally_.Merge(in);
+    counts_.Merge(in);
+  }
 
   std::optional<Bitmap> Result() const { return tally_.Of(counts_.CountedFully(tally_.rows)); }
   size_t HeapBytes() const { return counts_.HeapBytes(); }
@@ -135,6 +161,16 @@ class RunningIntersection {
     const Bitmap row = Bitmap::FromValidBytes(bytes);
     ids_ = tally_.rows == 0 ? row.ids : ids_ & row.ids;
     tally_.Count(1, row.is_wide);
+  }
+  void Save(StateWriter& out) const {
+    tally_.Save(out);
+    PutIds(ids_, out);
+  }
+  void Merge(StateReader& in) {
+    const int64_t before = tally_.rows;
+    tally_.Merge(in);
+    const RowSet ids = TakeIds(in);
+    if (tally_.rows > before) ids_ = before == 0 ? ids : ids_ & ids;
   }
 
   std::optional<Bitmap> Result() const { return tally_.Of(ids_); }

@@ -2,7 +2,19 @@
 
 #include <bit>
 
+#include "tickset/rowset/roaring.h"
+
 namespace tickset::bitmaps {
+
+void PutIds(const RowSet& ids, StateWriter& out) {
+  const absl::StatusOr<std::string> bytes = ToRoaring(ids, RoaringWidth::k64);
+  bytes.ok() ? out.PutBytes(*bytes) : out.Fail(bytes.status());
+}
+
+RowSet TakeIds(StateReader& in) {
+  absl::StatusOr<RowSet> ids = FromRoaring(in.TakeBytes(), RoaringWidth::k64);
+  return in.Require(ids.ok()) ? *std::move(ids) : RowSet();
+}
 
 RowSet IdCounts::Add(const RowSet& ids) {
   RowSet carry = ids & ids_;
@@ -27,6 +39,20 @@ RowSet IdCounts::Remove(const RowSet& ids) {
   }
   while (!digits_.empty() && digits_.back().empty()) digits_.pop_back();
   return leaving;
+}
+
+void IdCounts::Save(StateWriter& out) const {
+  PutIds(ids_, out);
+  out.PutUnsigned(digits_.size());
+  for (const RowSet& digit : digits_) PutIds(digit, out);
+}
+
+RowSet IdCounts::Merge(StateReader& in) {
+  const RowSet ids = TakeIds(in);
+  MergeDigits(in, TakeIds, ids & ids_, digits_);
+  RowSet added = ids - ids_;
+  ids_ |= added;
+  return added;
 }
 
 // A count with all the one-digits of the greatest is the greatest. The highest digit comes first,

@@ -10,6 +10,23 @@ bool Toggle(roaring::Roaring64Map& set, uint64_t id) {
   return set.addChecked(id) || !set.removeChecked(id);
 }
 
+std::string BytesOf(const roaring::Roaring64Map& set) {
+  std::string bytes(set.getSizeInBytes(), '\0');
+  set.write(bytes.data());
+  return bytes;
+}
+
+void PutMap(roaring::Roaring64Map set, StateWriter& out) {
+  set.runOptimize();
+  out.PutBytes(BytesOf(set));
+}
+
+roaring::Roaring64Map TakeMap(StateReader& in) {
+  const std::string_view bytes = in.TakeBytes();
+  if (!in.Require(FromRoaring(bytes, RoaringWidth::k64).ok())) return {};
+  return roaring::Roaring64Map::readSafe(bytes.data(), bytes.size());
+}
+
 }  // namespace
 
 bool IdRows::Add(uint64_t id) {
@@ -34,9 +51,17 @@ std::optional<Bitmap> IdRows::At(Moment moment) const {
   if (moment == Moment::kPrevious) previous = ids_ ^ toggled_;
   const roaring::Roaring64Map& ids = moment == Moment::kPrevious ? previous : ids_;
   if (ids.isEmpty()) return std::nullopt;
-  std::string bytes(ids.getSizeInBytes(), '\0');
-  ids.write(bytes.data());
-  return Bitmap{*FromRoaring(bytes, RoaringWidth::k64)};
+  return Bitmap{*FromRoaring(BytesOf(ids), RoaringWidth::k64)};
+}
+
+void IdRows::Save(StateWriter& out) const { PutMap(ids_, out); }
+
+roaring::Roaring64Map IdRows::MergeIds(StateReader& in) {
+  const roaring::Roaring64Map ids = TakeMap(in);
+  const roaring::Roaring64Map added = ids - ids_;
+  toggled_ ^= added;
+  ids_ |= added;
+  return ids - added;
 }
 
 void CountedIdRows::Add(int64_t id) {
@@ -60,6 +85,16 @@ bool CountedIdRows::Remove(int64_t id) {
 void CountedIdRows::Clear() {
   distinct_.Clear();
   digits_.clear();
+}
+
+void CountedIdRows::Save(StateWriter& out) const {
+  distinct_.Save(out);
+  out.PutUnsigned(digits_.size());
+  for (const roaring::Roaring64Map& digit : digits_) PutMap(digit, out);
+}
+
+void CountedIdRows::Merge(StateReader& in) {
+  MergeDigits(in, TakeMap, distinct_.MergeIds(in), digits_);
 }
 
 size_t CountedIdRows::HeapBytes() const {

@@ -22,6 +22,10 @@ class IdRows {
   bool Erase(uint64_t id);
   void Clear();
   void EndTick() { toggled_.clear(); }
+  void Save(StateWriter& out) const;
+  void Merge(StateReader& in) { MergeIds(in); }
+  // Returns those that were already there.
+  roaring::Roaring64Map MergeIds(StateReader& in);
 
   bool changed() const { return !toggled_.isEmpty(); }
   std::optional<Bitmap> At(Moment moment) const;
@@ -41,6 +45,8 @@ class CountedIdRows {
   bool Remove(int64_t id);
   void Clear();
   void EndTick() { distinct_.EndTick(); }
+  void Save(StateWriter& out) const;
+  void Merge(StateReader& in);
 
   bool changed() const { return distinct_.changed(); }
   std::optional<Bitmap> At(Moment moment) const { return distinct_.At(moment); }

@@ -12,6 +12,8 @@ constexpr char kNullMarker = 2;
 constexpr std::string_view kEscapedZero("\0\1", 2);
 constexpr std::string_view kEnd("\0\0", 2);
 
+size_t NumberKeySize(const DataType& type) { return 1 + std::max(type.width(), sizeof(int64_t)); }
+
 void AppendNumber(UInt128 number, size_t width, std::string& out) {
   number ^= UInt128{1} << (8 * width - 1);
   char bytes[sizeof(number)];
@@ -72,7 +74,7 @@ std::string_view TakeSortKey(const DataType& type, std::string_view& keys) {
   size_t size = 1;
   if (!keys.empty() && keys[0] == kValueMarker) {
     size = type.is_bytes() ? std::min(keys.find(kEnd), keys.size()) + kEnd.size()
-                           : 1 + std::max(type.width(), sizeof(int64_t));
+                           : NumberKeySize(type);
   }
   const std::string_view key = keys.substr(0, size);
   keys.remove_prefix(key.size());
@@ -80,7 +82,10 @@ std::string_view TakeSortKey(const DataType& type, std::string_view& keys) {
 }
 
 void AppendFromSortKey(const DataType& type, std::string_view key, ColumnBuffer& out) {
-  if (key.size() <= kEnd.size()) return out.AppendNull();
+  // A merged state could hold any bytes at all.
+  const bool is_whole =
+      type.is_bytes() ? key.size() > kEnd.size() : key.size() == NumberKeySize(type);
+  if (!is_whole) return out.AppendNull();
   key.remove_prefix(1);
   if (type.is_bytes()) {
     AppendUnescaped(key.substr(0, key.size() - kEnd.size()), out);

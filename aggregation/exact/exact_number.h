@@ -25,6 +25,8 @@ class ExactNumber {
   Leading leading() const;
   // The exponent of the lowest set bit, of a number that is not zero.
   int lowest_bit() const { return exponent_ + std::countr_zero(words_[0]); }
+  // The same, of the lowest bit above the magnitude.
+  int end_bit() const { return exponent_ + 64 * size_ - std::countl_zero(words_[size_ - 1]); }
 
   // Writes the two's complement integer that gives this number when scaled by 2^exponent. Returns
   // false, and writes nothing, if there is none or if it and its negation do not both fit.
@@ -41,8 +43,6 @@ class ExactNumber {
       : size_(size), exponent_(exponent), negative_(negative) {}
 
   ExactNumber Plus(const ExactNumber& other, bool other_negative) const;
-  // The exponent of the lowest bit above the magnitude.
-  int end_bit() const { return exponent_ + 64 * size_ - std::countl_zero(words_[size_ - 1]); }
   // The 64 bits of the magnitude from this exponent up.
   uint64_t WordAt(int exponent) const;
   void Trim();

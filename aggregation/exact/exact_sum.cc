@@ -26,6 +26,8 @@ struct ExactSum<kWords>::Wide {
     }
   }
 
+  auto NonFiniteCounts() { return std::array{&nans, &positive_infinities, &negative_infinities}; }
+
   int64_t nans = 0;
   int64_t positive_infinities = 0;
   int64_t negative_infinities = 0;
@@ -58,6 +60,54 @@ void ExactSum<kWords>::AddSlowly(Int128 integer, int exponent) {
   if (is_wide()) return wide()->Add(integer, exponent);
   const ExactNumber sum = exact() + ExactNumber({integer, exponent});
   if (!Slide(sum, exponent)) Widen(sum);
+}
+
+template <int kWords>
+void ExactSum<kWords>::AddExactly(const ExactNumber& number) {
+  const ExactNumber sum = exact() + number;
+  if (is_wide()) {
+    sum.ToWords(absl::MakeSpan(wide()->value), Wide::kBase);
+  } else if (!Slide(sum, number.lowest_bit())) {
+    Widen(sum);
+  }
+}
+
+// The count; whether any value is not finite, and then how many of each kind; and the number of
+// words in the sum of the others, then their exponent and the words.
+template <int kWords>
+void ExactSum<kWords>::Save(StateWriter& out) const {
+  out.PutUnsigned(count());
+  out.PutUnsigned(!is_finite());
+  if (!is_finite()) {
+    for (const int64_t* rows : wide()->NonFiniteCounts()) out.PutUnsigned(*rows);
+  }
+  const ExactNumber sum = exact();
+  const size_t size = sum.is_zero() ? 0 : (sum.end_bit() - sum.lowest_bit()) / 64 + 1;
+  out.PutUnsigned(size);
+  if (size == 0) return;
+  uint64_t integer[Wide::kSize];
+  sum.ToWords({integer, size}, sum.lowest_bit());
+  out.PutSigned(sum.lowest_bit());
+  for (size_t i = 0; i < size; ++i) out.PutSigned(static_cast<int64_t>(integer[i]));
+}
+
+template <int kWords>
+void ExactSum<kWords>::Merge(StateReader& in, int lowest_bit, int end_bit) {
+  const int64_t rows = in.TakeRows();
+  if (in.TakeUnsigned(rows > 0) != 0) {
+    if (!is_wide()) Widen(exact());
+    for (int64_t* count : wide()->NonFiniteCounts()) *count += in.TakeUnsigned(rows);
+  }
+  tally_ += rows << kBaseBits;
+  const size_t size = in.TakeUnsigned(rows > 0 ? Wide::kSize : 0);
+  if (size == 0) return;
+  const int64_t exponent = in.TakeSigned();
+  uint64_t integer[Wide::kSize];
+  for (size_t i = 0; i < size; ++i) integer[i] = in.TakeSigned();
+  const int most = end_bit + std::bit_width(static_cast<uint64_t>(rows));
+  if (!in.Require(exponent >= lowest_bit && exponent < most)) return;
+  const ExactNumber sum(absl::MakeConstSpan(integer, size), static_cast<int>(exponent));
+  if (in.Require(!sum.is_zero() && sum.end_bit() <= most)) AddExactly(sum);
 }
 
 // Moves the window to where it holds `sum` and takes more terms like the last on the fast path.

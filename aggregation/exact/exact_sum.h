@@ -7,6 +7,7 @@
 
 #include "tickset/aggregation/exact/exact_number.h"
 #include "tickset/aggregation/exact/words.h"
+#include "tickset/aggregation/state_codec.h"
 
 namespace tickset {
 
@@ -83,6 +84,10 @@ class ExactSum {
   }
 
   bool AddNonFinite(double value, int sign);
+
+  void Save(StateWriter& out) const;
+  // The saved sum must be of terms whose bits lie from 2^lowest_bit up to below 2^end_bit.
+  void Merge(StateReader& in, int lowest_bit, int end_bit);
 
   bool is_finite() const { return !is_wide() || WideNonFinite() == 0; }
   // What IEEE addition gives, where a NaN or an infinity is among the values.
@@ -171,6 +176,7 @@ class ExactSum {
 
   bool AddSlowly(double value, int sign);
   void AddSlowly(Int128 integer, int exponent);
+  void AddExactly(const ExactNumber& number);
   bool Slide(const ExactNumber& sum, int term_exponent);
   void Widen(const ExactNumber& sum);
   void CloneWide();

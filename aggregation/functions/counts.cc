@@ -3,16 +3,13 @@
 namespace tickset::functions {
 namespace {
 
-struct TrueCount {
-  static constexpr History kHistory = History::kCopyState;
+struct TrueCount : RowCount {
   void Add(int64_t is_true) { rows += is_true; }
   bool Remove(int64_t is_true) {
     if (rows < is_true) return false;
     rows -= is_true;
     return true;
   }
-
-  int64_t rows;
 };
 
 constexpr auto kRows = [](const auto& state) { return state.rows; };

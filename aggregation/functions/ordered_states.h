@@ -9,9 +9,44 @@
 
 namespace tickset::functions {
 
+// Each distinct key and its count, in order. An ordinal is put as its step from the one before.
+template <typename Key>
+void SaveKeys(const Multiset<Key>& keys, StateWriter& out) {
+  out.PutUnsigned(keys.size());
+  [[maybe_unused]] uint64_t last = 0;
+  keys.ForEach([&](Key key, uint64_t count) {
+    if constexpr (std::is_same_v<Key, int64_t>) {
+      out.PutUnsigned(key - std::exchange(last, key));
+    } else {
+      out.PutBytes(key);
+    }
+    out.PutUnsigned(count);
+  });
+}
+
+// Calls `keys.Add(key, count)` for each of those.
+template <typename Key, typename Keys>
+void MergeKeys(StateReader& in, Keys& keys) {
+  Key key{};
+  for (uint64_t rest = in.TakeRows(); rest > 0;) {
+    if constexpr (std::is_same_v<Key, int64_t>) {
+      key = static_cast<int64_t>(key + in.TakeUnsigned());
+    } else {
+      key = in.TakeBytes();
+    }
+    const uint64_t count = in.TakeUnsigned(rest);
+    if (!in.Require(count > 0)) return;
+    keys.Add(key, count);
+    rest -= count;
+  }
+}
+
 template <typename Key>
 struct AllKeys : Multiset<Key> {
   static constexpr History kHistory = History::kKeepResult;
+
+  void Save(StateWriter& out) const { SaveKeys(*this, out); }
+  void Merge(StateReader& in) { MergeKeys<Key>(in, *this); }
 
   static void Prefetch(Records records, Member<AllKeys> state, const Key* keys) {
     Multiset<Key>::PrefetchKeys(
@@ -33,6 +68,14 @@ class OuterKeys<int64_t> {
     least_ = std::min(least_, key);
     greatest_ = std::max(greatest_, key);
   }
+  void Save(StateWriter& out) const {
+    out.PutSigned(least_);
+    out.PutSigned(greatest_);
+  }
+  void Merge(StateReader& in) {
+    least_ = std::min(least_, in.TakeSigned());
+    greatest_ = std::max(greatest_, in.TakeSigned());
+  }
 
   bool empty() const { return least_ > greatest_; }
   int64_t least() const { return least_; }
@@ -52,6 +95,14 @@ class OuterKeys<std::string_view> {
     if (empty_ || key < least()) least_ = SmallBytes(key);
     if (empty_ || key > greatest()) greatest_ = SmallBytes(key);
     empty_ = false;
+  }
+  void Save(StateWriter& out) const {
+    out.PutUnsigned(empty_ ? 0 : least() == greatest() ? 1 : 2);
+    if (!empty_) out.PutBytes(least());
+    if (least() != greatest()) out.PutBytes(greatest());
+  }
+  void Merge(StateReader& in) {
+    for (uint64_t keys = in.TakeUnsigned(2); keys > 0; --keys) Add(in.TakeBytes());
   }
 
   bool empty() const { return empty_; }

@@ -19,7 +19,8 @@ class RowKeyFormat {
     if (const auto order = builder.row_order()) parts.push_back({*order});
     if (parts.empty()) {
       return absl::InvalidArgumentError(
-          "these rows have no order, so give a column to order them by as a second argument");
+          "these rows have no order, as in any result, signed batch or mergeable state, so give a "
+          "column to order them by as a second argument");
     }
     RowKeyFormat format;
     format.starts_descending_ = descending;

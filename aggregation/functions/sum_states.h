@@ -26,6 +26,9 @@ struct Summed : Total {
   }
 };
 
+inline constexpr int kLowestDoubleBit = -1074;
+inline constexpr int kEndDoubleBit = 1024;
+
 template <typename Number, bool kAbsolute>
 struct Total;
 
@@ -34,6 +37,7 @@ struct Total<double, kAbsolute> : ExactSum<2> {
   [[gnu::always_inline]] bool Put(int sign, double value) {
     return Add(kAbsolute ? std::fabs(value) : value, sign);
   }
+  void Merge(StateReader& in) { ExactSum::Merge(in, kLowestDoubleBit, kEndDoubleBit); }
 };
 
 template <bool kAbsolute>
@@ -43,16 +47,33 @@ struct Total<Int128, kAbsolute> : ExactSum<4> {
     Add({negates ? static_cast<Int128>(-static_cast<UInt128>(value)) : value});
     return true;
   }
+  void Merge(StateReader& in) { ExactSum::Merge(in, 0, 128); }
 };
 
 template <bool kAbsolute>
 struct Total<int64_t, kAbsolute> {
   bool Put(int sign, int64_t value) {
     const Int128 term = kAbsolute && value < 0 ? -Int128{value} : value;
-    const Int128 sum = sign < 0 ? total() - term : total() + term;
+    Set(sign < 0 ? total() - term : total() + term);
+    return true;
+  }
+  void Set(Int128 sum) {
     low = static_cast<uint64_t>(sum);
     high = static_cast<int64_t>(sum >> 64);
-    return true;
+  }
+  void Save(StateWriter& out) const {
+    out.PutUnsigned(rows);
+    out.PutSigned(high);
+    out.PutSigned(static_cast<int64_t>(low));
+  }
+  void Merge(StateReader& in) {
+    const int64_t more_rows = in.TakeRows();
+    const Int128 upper = in.TakeSigned();
+    const Int128 more = upper << 64 | static_cast<uint64_t>(in.TakeSigned());
+    const Int128 most = Int128{more_rows} << 63;
+    if (!in.Require(more >= -most && more <= most)) return;
+    Set(total() + more);
+    rows += more_rows;
   }
   void CountIn() { ++rows; }
   void CountOut() { --rows; }
@@ -79,6 +100,7 @@ struct ProductTotal : ExactSum<4> {
     }
     return PutSlowly(sign, a, b);
   }
+  void Merge(StateReader& in) { ExactSum::Merge(in, 2 * kLowestDoubleBit, 2 * kEndDoubleBit); }
 
  private:
   // Whether a number is one term of 64 bits.

@@ -17,9 +17,9 @@ class DistinctKeys {
  public:
   static constexpr History kHistory = History::kJournal;
 
-  void Add(std::string_view key) {
+  void Add(std::string_view key, uint64_t times = 1) {
     const uint64_t before = keys_.distinct();
-    keys_.Add(key);
+    keys_.Add(key, times);
     if (keys_.distinct() != before) Toggle(key);
   }
   bool Remove(std::string_view key) {
@@ -33,6 +33,8 @@ class DistinctKeys {
     keys_ = {};
   }
   void EndTick() { toggled_ = {}; }
+  void Save(StateWriter& out) const { SaveKeys(keys_, out); }
+  void Merge(StateReader& in) { MergeKeys<std::string_view>(in, *this); }
 
   bool changed() const { return !toggled_.empty(); }
   size_t HeapBytes() const { return keys_.HeapBytes() + toggled_.HeapBytes(); }

@@ -20,6 +20,7 @@ class ChunkFolder {
   KeyIndex::Keys ReadKeys();
   // Reads the other columns. It is apart so that it can run while the records are being loaded.
   void Prepare(const Selection& selection);
+  uint64_t BytesRead() const { return inputs_.BytesRead(); }
 
   // `places` has the group of each row.
   void Add(const Selection& selection, const Places& places);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tickset/aggregation/memory_limit.h"
+
 namespace tickset {
 
 void ChunkInputs::Skips::Include(const CellState* more, size_t size) {
@@ -26,6 +28,14 @@ ColumnView ChunkInputs::Column(size_t index) {
     may_have_errors_ |= column.view.may_have_errors();
   }
   return column.view;
+}
+
+uint64_t ChunkInputs::BytesRead() const {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].chunk == chunk_) bytes += CellBytes(sources_[i]->type(), columns_[i].view);
+  }
+  return bytes;
 }
 
 void ChunkInputs::Prepare(size_t lane) {

@@ -28,6 +28,8 @@ class ChunkInputs {
   Accumulator::Rows RowsFor(const Accumulator& accumulator, Records records);
   void ForEachError(size_t lane, absl::FunctionRef<void(size_t row, const std::string&)> visit);
 
+  // Of the source columns that this chunk has needed.
+  uint64_t BytesRead() const;
   // Whether anything read or made so far may be in error.
   bool may_have_errors() const { return may_have_errors_; }
 

@@ -9,10 +9,23 @@ Crew::Crew(Groups& groups, Executor executor) : groups_(groups), executor_(std::
   while (workers_.size() < executor_.threads) workers_.emplace_back(groups);
 }
 
+void Crew::Run(absl::FunctionRef<void(size_t)> task) {
+  executor_.run([&](size_t index) {
+    try {
+      task(index);
+    } catch (...) {
+      workers_[index].exception = std::current_exception();
+    }
+  });
+  for (const Worker& worker : workers_) {
+    if (worker.exception) std::rethrow_exception(worker.exception);
+  }
+}
+
 RowSet Crew::Find(const RowSet& rows, Columns columns, absl::Span<Slot> slots) {
   const size_t share = (rows.size() / kChunkRows / workers_.size() + 1) * kChunkRows;
   std::vector<RowSet> found(workers_.size());
-  executor_.run([&](size_t index) {
+  Run([&](size_t index) {
     Worker& worker = workers_[index];
     worker.found.Reset(groups_.table.bound());
     size_t position = index * share;
@@ -70,7 +83,7 @@ void Crew::ForOwnChunks(size_t index, const Selection& selection, const RowSet& 
 
 void Crew::Add(const Selection& selection, const RowSet& rows, Columns columns,
                absl::Span<const Slot> slots) {
-  executor_.run([&](size_t index) {
+  Run([&](size_t index) {
     ForOwnChunks(index, selection, rows, columns, slots, [&](Worker& worker, const Places& places) {
       worker.folder.Add(selection, places);
       return true;
@@ -80,7 +93,7 @@ void Crew::Add(const Selection& selection, const RowSet& rows, Columns columns,
 
 absl::Status Crew::Remove(const Selection& selection, const RowSet& rows, Columns columns,
                           absl::Span<const Slot> slots) {
-  executor_.run([&](size_t index) {
+  Run([&](size_t index) {
     workers_[index].chunks_done = 0;
     ForOwnChunks(index, selection, rows, columns, slots, [&](Worker& worker, const Places& places) {
       worker.status = worker.folder.Remove(selection, places);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <vector>
 
 #include "tickset/aggregation/executor.h"
@@ -39,7 +40,11 @@ class Crew {
     BitmapRandomBuilder found{0};
     size_t chunks_done = 0;
     absl::Status status;
+    std::exception_ptr exception;
   };
+
+  // Calls `task` with each worker's index. Its exceptions never reach the executor's threads.
+  void Run(absl::FunctionRef<void(size_t)> task);
 
   // Shows `visit` each chunk of the rows whose groups are this worker's, while it returns true.
   void ForOwnChunks(size_t index, const Selection& selection, const RowSet& rows, Columns columns,

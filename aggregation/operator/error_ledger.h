@@ -7,6 +7,7 @@
 
 #include "absl/container/btree_map.h"
 
+#include "tickset/aggregation/state_codec.h"
 #include "tickset/aggregation/storage/record_store.h"
 #include "tickset/aggregation/ticking_table.h"
 
@@ -20,9 +21,14 @@ class ErrorLedger {
   bool changed() const { return !before_.empty(); }
 
   // It counts even below zero, so that it can be undone, but then returns false.
-  bool Count(Slot slot, size_t lane, const std::string& cause, int sign);
+  bool Count(Slot slot, size_t lane, const std::string& cause, int64_t change);
   // The first cause in text order, so that it does not depend on history. Null if there is none.
   const std::string* Cause(Slot slot, size_t lane, Moment moment) const;
+
+  void Save(Slot slot, StateWriter& out) const;
+  // With kNoSlot, it only reads the errors, to see whether they are sound.
+  void Merge(Slot slot, size_t lanes, StateReader& in);
+  size_t MemoryBytes() const;
 
   // Takes every error out, as a change of this tick.
   void Clear();

@@ -4,6 +4,7 @@
 
 #include "absl/container/inlined_vector.h"
 
+#include "tickset/aggregation/operator/partial_states.h"
 #include "tickset/aggregation/status_macros.h"
 
 namespace tickset {
@@ -27,7 +28,9 @@ absl::Status Folder::Run(absl::Span<const Step> steps, Columns current, Columns 
 }
 
 absl::Status Folder::RunStep(const Step& step, Columns current, Columns previous, Progress& done) {
-  if (crew_ && std::max(step.added.size(), step.removed.size()) >= Crew::kFewestRows) {
+  // A crew's blocks are too large to keep within a memory limit.
+  if (crew_ && !groups_.account &&
+      std::max(step.added.size(), step.removed.size()) >= Crew::kFewestRows) {
     return ShareStep(step, current, previous, done);
   }
   RowKey rows[kChunkRows];
@@ -41,6 +44,7 @@ absl::Status Folder::RunStep(const Step& step, Columns current, Columns previous
       Touch();
       chunk_.Add(*step.selection, places_);
       done.added += size;
+      Charge(size, [&] { return chunk_.BytesRead(); });
     }
     if (const size_t size = removed.Read(absl::MakeSpan(rows))) {
       chunk_.Start({rows, size}, previous);
@@ -150,13 +154,42 @@ void Folder::Clear(absl::Span<ResultColumn* const> keeping) {
   groups_.errors.Clear();
 }
 
-void Folder::AddGroups(const Batch& keys) {
-  std::vector<ColumnBuffer> scratch(keys.columns().size());
+void Folder::LocateKeys(const Batch& batch, absl::FunctionRef<void(RowKeys)> then) {
+  std::vector<ColumnBuffer> scratch(groups_.plan.keys.size());
   std::vector<ColumnView> cells(scratch.size());
-  ForEachChunk(keys.size(), [&](RowKeys rows) {
-    for (size_t i = 0; i < cells.size(); ++i) cells[i] = keys.columns()[i]->Read(rows, scratch[i]);
+  ForEachChunk(batch.size(), [&](RowKeys rows) {
+    for (size_t i = 0; i < cells.size(); ++i) cells[i] = batch.columns()[i]->Read(rows, scratch[i]);
     groups_.index.FindOrAdd(cells, rows.size(), places_);
+    then(rows);
   });
+}
+
+void Folder::AddGroups(const Batch& keys) {
+  LocateKeys(keys, [](RowKeys) {});
+}
+
+void Folder::Merge(const Batch& states, absl::Span<ResultColumn* const> keeping) {
+  // A byte of a saved state can stand for one entry of a multiset.
+  constexpr uint64_t kExpansion = 16;
+  keeping_ = keeping;
+  ColumnBuffer scratch;
+  LocateKeys(states, [&](RowKeys rows) {
+    Touch();
+    const ColumnView cells = states.columns().back()->Read(rows, scratch);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const std::string_view cell = cells.as<std::string_view>()[i];
+      MergeState(groups_, cell, places_.slots[i], places_.records[i]);
+      Charge(1, [&] { return kExpansion * cell.size(); });
+    }
+  });
+}
+
+// At worst each row makes a group and its copy, and is kept by every accumulator.
+void Folder::Charge(size_t rows, absl::FunctionRef<uint64_t()> cell_bytes) {
+  if (!groups_.account) return;
+  constexpr uint64_t kEntryBytes = 32;
+  groups_.account->Charge(2 * rows * groups_.plan.layout.stride() +
+                          groups_.plan.accumulators.size() * (rows * kEntryBytes + cell_bytes()));
 }
 
 }  // namespace tickset

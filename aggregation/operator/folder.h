@@ -33,6 +33,9 @@ class Folder {
   // Makes groups, which stay empty, from all of a batch's columns.
   void AddGroups(const Batch& keys);
 
+  // Of keys and then states, which have passed CheckStates.
+  void Merge(const Batch& states, absl::Span<ResultColumn* const> keeping);
+
   // While profiling, the slot of each row folded since the list was cleared.
   std::vector<Slot>& visits() { return visits_; }
 
@@ -46,6 +49,9 @@ class Folder {
   void Undo(absl::Span<const Step> steps, absl::Span<const Progress> done, Columns current,
             Columns previous);
   void Locate(size_t size);
+  // Finds or makes the groups of a batch that starts with their keys, a chunk at a time.
+  void LocateKeys(const Batch& batch, absl::FunctionRef<void(RowKeys)> then);
+  void Charge(size_t rows, absl::FunctionRef<uint64_t()> cell_bytes);
   void Touch();
   void Visit(absl::Span<const Slot> slots) {
     visits_.insert(visits_.end(), slots.begin(), slots.end());

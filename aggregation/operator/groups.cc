@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "tickset/aggregation/aggregate_builder.h"
+#include "tickset/aggregation/operator/partial_states.h"
 #include "tickset/aggregation/status_macros.h"
 
 namespace tickset {
@@ -47,10 +48,10 @@ absl::Status CheckArity(const AggregateSpec& call, const AggregateFunction& func
   return absl::OkStatus();
 }
 
-absl::Status AddAggregate(const TableShape& source, const FunctionTable& functions,
+absl::Status AddAggregate(const TableShape& source, const GroupBySpec& spec,
                           const AggregateSpec& call, GroupPlan& plan) {
-  const auto function = functions.find(call.function);
-  if (function == functions.end()) {
+  const auto function = spec.functions.find(call.function);
+  if (function == spec.functions.end()) {
     return absl::NotFoundError(absl::StrCat("there is no function '", call.function, "'"));
   }
   TICKSET_RETURN_IF_ERROR(CheckArity(call, function->second));
@@ -63,6 +64,11 @@ absl::Status AddAggregate(const TableShape& source, const FunctionTable& functio
   TICKSET_RETURN_IF_ERROR(function->second.define(builder));
   if (plan.outputs.size() != outputs + 1) {
     return absl::InvalidArgumentError(absl::StrCat(call.function, " must define one result"));
+  }
+  for (const size_t index : plan.outputs.back().accumulators) {
+    if (!spec.mergeable || plan.accumulators[index].merge != nullptr) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat(call.function, " has a state with no Save and Merge, so it is not mergeable"));
   }
   std::vector<size_t>& lanes = plan.outputs.back().lanes;
   for (size_t i = 0; i < source.schema.size(); ++i) {
@@ -93,12 +99,13 @@ absl::StatusOr<GroupPlan> GroupPlan::Make(const TableShape& source, const GroupB
   for (const std::string& key : spec.keys)
     TICKSET_RETURN_IF_ERROR(AddKey(source.schema, key, plan));
   for (const AggregateSpec& call : spec.aggregates) {
-    if (const auto status = AddAggregate(source, spec.functions, call, plan); !status.ok()) {
+    if (const auto status = AddAggregate(source, spec, call, plan); !status.ok()) {
       return absl::Status(status.code(),
                           absl::StrCat("aggregate '", call.name, "': ", status.message()));
     }
   }
   TICKSET_RETURN_IF_ERROR(CheckSchema(SchemaOf(plan)));
+  if (spec.mergeable) plan.fingerprint = StateFingerprint(source, spec);
   return plan;
 }
 
@@ -138,6 +145,7 @@ std::vector<MemoryUse> Groups::Memory() const {
   std::vector<MemoryUse> parts = {{"group records", table.RecordBytes()},
                                   {"key index", index.MemoryBytes()},
                                   {"tick tracking", table.TickBytes()}};
+  if (!errors.empty()) parts.push_back({"causes of errors", errors.MemoryBytes()});
   const auto add_heap = [&](const std::string& part, size_t offset) {
     const size_t bytes = table.HeapBytes(offset);
     if (bytes == 0) return;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "tickset/aggregation/aggregate_plan.h"
@@ -18,6 +19,7 @@ struct GroupPlan : AggregatePlan {
   static absl::StatusOr<GroupPlan> Make(const TableShape& source, const GroupBySpec& spec);
 
   size_t source_columns = 0;
+  uint32_t fingerprint = 0;                         // In each partial state.
   std::vector<size_t> key_columns;                  // In the source.
   std::vector<std::unique_ptr<StoredColumn>> keys;  // In the records.
 };
@@ -37,6 +39,7 @@ struct Groups {
   KeyIndex index;
   ErrorLedger errors;
   std::mutex errors_mutex;  // Held while several threads fold.
+  std::optional<MemoryLimit::Account> account;
   TableShape shape;
   std::deque<ResultColumn> results;
   std::vector<const ColumnSource*> current;

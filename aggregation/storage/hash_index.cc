@@ -1,7 +1,6 @@
 #include "tickset/aggregation/storage/hash_index.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "tickset/aggregation/column/column_source.h"
 
@@ -9,10 +8,20 @@ namespace tickset {
 
 HashIndex::HashIndex(StorageEvents& events) : directory_(1), events_(events) { AddSegment(0, 0); }
 
-HashIndex::~HashIndex() {
-  for (size_t i = 0; i < directory_.size();
-       i += size_t{1} << (depth_ - directory_[i].segment->depth)) {
-    FreeBuckets(directory_[i].buckets, bucket_mask_ + 1);
+HashIndex::Segment::Segment(PagePool& pool, uint32_t bucket_count, int depth)
+    : pool(pool),
+      buckets(bucket_count == kSegmentBuckets ? reinterpret_cast<Bucket*>(pool.Allocate())
+                                              : new Bucket[bucket_count]),
+      bucket_count(bucket_count),
+      depth(depth) {
+  for (uint32_t i = 0; i < bucket_count; ++i) buckets[i] = {};
+}
+
+HashIndex::Segment::~Segment() {
+  if (bucket_count == kSegmentBuckets) {
+    pool.Free(reinterpret_cast<std::byte*>(buckets));
+  } else {
+    delete[] buckets;
   }
 }
 
@@ -62,33 +71,33 @@ void HashIndex::Erase(uint64_t hash, Slot slot) {
 void HashIndex::Grow(uint32_t stored) {
   ++events_.index_splits;
   if (bucket_mask_ + 1 < kSegmentBuckets) return Resize(2 * (bucket_mask_ + 1));
-  const Segment full = *RouteOf(stored).segment;
-  if (full.depth == depth_) {
+  const std::shared_ptr full = RouteOf(stored).segment;
+  if (full->depth == depth_) {
     directory_.resize(2 * directory_.size());
     for (size_t i = directory_.size() - 1; i > 0; --i) directory_[i] = directory_[i / 2];
     ++depth_;
     deepest_segments_ = 0;
   }
-  AddSegment(stored, full.depth + 1);
-  AddSegment(stored ^ (0x80000000U >> full.depth), full.depth + 1);
-  if (full.depth + 1 == depth_) deepest_segments_ += 2;
-  Drain(full, kSegmentBuckets);
+  AddSegment(stored, full->depth + 1);
+  AddSegment(stored ^ (0x80000000U >> full->depth), full->depth + 1);
+  if (full->depth + 1 == depth_) deepest_segments_ += 2;
+  Drain(*full);
 }
 
 void HashIndex::Shrink(uint32_t stored) {
-  const Segment sparse = *RouteOf(stored).segment;
-  if (sparse.depth == 0) {
+  const std::shared_ptr sparse = RouteOf(stored).segment;
+  if (sparse->depth == 0) {
     if (bucket_mask_ < kFewestBuckets) return;
     ++events_.index_merges;
     return Resize((bucket_mask_ + 1) / 2);
   }
-  const Segment sibling = *RouteOf(stored ^ (0x80000000U >> (sparse.depth - 1))).segment;
-  if (sibling.depth != sparse.depth || sibling.size > 2 * kSegmentBuckets) return;
+  const std::shared_ptr sibling = RouteOf(stored ^ (0x80000000U >> (sparse->depth - 1))).segment;
+  if (sibling->depth != sparse->depth || sibling->size > 2 * kSegmentBuckets) return;
   ++events_.index_merges;
-  AddSegment(stored, sparse.depth - 1);
-  Drain(sparse, kSegmentBuckets);
-  Drain(sibling, kSegmentBuckets);
-  if (sparse.depth == depth_) deepest_segments_ -= 2;
+  AddSegment(stored, sparse->depth - 1);
+  Drain(*sparse);
+  Drain(*sibling);
+  if (sparse->depth == depth_) deepest_segments_ -= 2;
   if (deepest_segments_ > 0) return;
   --depth_;
   for (size_t i = 0; i < directory_.size() / 2; ++i) {
@@ -99,38 +108,29 @@ void HashIndex::Shrink(uint32_t stored) {
 }
 
 void HashIndex::Resize(uint32_t bucket_count) {
-  const Segment old = *directory_[0].segment;
-  const uint32_t old_count = std::exchange(bucket_mask_, bucket_count - 1) + 1;
+  const std::shared_ptr old = directory_[0].segment;
+  bucket_mask_ = bucket_count - 1;
   AddSegment(0, 0);
-  Drain(old, old_count);
+  Drain(*old);
 }
 
 // Routes to a new, empty segment all hashes that share `depth` top bits with `stored`.
 void HashIndex::AddSegment(uint32_t stored, int depth) {
-  const uint32_t bucket_count = bucket_mask_ + 1;
-  Bucket* buckets = bucket_count == kSegmentBuckets ? reinterpret_cast<Bucket*>(pool_.Allocate())
-                                                    : new Bucket[bucket_count];
-  for (uint32_t i = 0; i < bucket_count; ++i) buckets[i] = {};
+  const auto segment = std::make_shared<Segment>(pool_, bucket_mask_ + 1, depth);
   const size_t routes = size_t{1} << (depth_ - depth);
   std::fill_n(directory_.begin() + (RouteNumber(stored) & -routes), routes,
-              Route{buckets, std::make_shared<Segment>(Segment{buckets, 0, depth})});
+              Route{segment->buckets, segment});
 }
 
-// Moves the entries of a segment that is no longer routed to, and frees it.
-void HashIndex::Drain(const Segment& segment, uint32_t bucket_count) {
-  for (const Bucket& bucket : absl::MakeSpan(segment.buckets, bucket_count)) {
+// Moves the entries of a segment that is no longer routed to.
+void HashIndex::Drain(const Segment& segment) {
+  for (const Bucket& bucket : absl::MakeSpan(segment.buckets, segment.bucket_count)) {
     for (uint64_t used = bucket.control & Bucket::kHighBits; used != 0; used &= used - 1) {
       const int index = std::countr_zero(used) / 8;
       const Entry entry = bucket.entries[index];
       Put(*RouteOf(entry.hash).segment, bucket.control >> (8 * index) & 0xFF, entry);
     }
   }
-  FreeBuckets(segment.buckets, bucket_count);
-}
-
-void HashIndex::FreeBuckets(Bucket* buckets, uint32_t bucket_count) {
-  if (bucket_count == kSegmentBuckets) return pool_.Free(reinterpret_cast<std::byte*>(buckets));
-  delete[] buckets;
 }
 
 size_t HashIndex::MemoryBytes() const {

@@ -19,7 +19,6 @@ class HashIndex {
  public:
   explicit HashIndex(StorageEvents& events);
   HashIndex(const HashIndex&) = delete;
-  ~HashIndex();
 
   // A quick first try for up to kChunkRows hashes, whose cache misses overlap. It gives each the
   // slot of a like hash, or else kNoSlot, which proves nothing.
@@ -78,9 +77,15 @@ class HashIndex {
   };
 
   struct Segment {
+    Segment(PagePool& pool, uint32_t bucket_count, int depth);
+    Segment(const Segment&) = delete;
+    ~Segment();
+
+    PagePool& pool;  // Has the buckets of a segment of full size.
     Bucket* buckets;
+    uint32_t bucket_count;
     uint32_t size = 0;
-    int depth = 0;  // How many top bits its hashes share.
+    int depth;  // How many top bits its hashes share.
   };
 
   struct Route {
@@ -120,8 +125,7 @@ class HashIndex {
   void Shrink(uint32_t stored);
   void Resize(uint32_t bucket_count);
   void AddSegment(uint32_t stored, int depth);
-  void Drain(const Segment& segment, uint32_t bucket_count);
-  void FreeBuckets(Bucket* buckets, uint32_t bucket_count);
+  void Drain(const Segment& segment);
 
   PagePool pool_{kSegmentBuckets * sizeof(Bucket)};
   std::vector<Route> directory_;

@@ -27,9 +27,9 @@ class Multiset {
   uint64_t distinct() const { return distinct_; }
   bool empty() const { return size_ == 0; }
 
-  void Add(Key key) {
-    ++size_;
-    distinct_ += Add(root_, key);
+  void Add(Key key, uint64_t times = 1) {
+    size_ += times;
+    distinct_ += Add(root_, key, times);
     if (root_.entries.size() < kFull) return;
     Node top;
     top.entries.push_back({{}, size_});
@@ -161,20 +161,20 @@ class Multiset {
   }
 
   // Returns whether the key is new.
-  static bool Add(Node& node, Key key) {
+  static bool Add(Node& node, Key key, uint64_t times) {
     size_t index = Search(node, key);
     if (!node.children.empty()) {
-      ++node.entries[index].count;
-      const bool is_new = Add(node.children[index], key);
+      node.entries[index].count += times;
+      const bool is_new = Add(node.children[index], key, times);
       if (node.children[index].entries.size() >= kFull) Split(node, index);
       return is_new;
     }
     if (!node.entries.empty() && Key(node.entries[index].key) == key) {
-      ++node.entries[index].count;
+      node.entries[index].count += times;
       return false;
     }
     index += !node.entries.empty() && Key(node.entries[index].key) < key;
-    node.entries.insert(node.entries.begin() + index, {OwnedKey<Key>(key), 1});
+    node.entries.insert(node.entries.begin() + index, {OwnedKey<Key>(key), times});
     return true;
   }
 

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <map>
-#include <set>
-#include <vector>
 
 namespace tickset {
 
@@ -18,20 +17,29 @@ class PagePool {
   ~PagePool();
 
   std::byte* Allocate();
-  void Free(std::byte* page);
+  void Free(std::byte* page) noexcept;
 
-  size_t MemoryBytes() const { return (in_use_ + spare_.size()) * page_bytes_; }
+  size_t MemoryBytes() const { return (in_use_ + spare_count_) * page_bytes_; }
 
  private:
+  static constexpr size_t kSlabBytes = size_t{2} << 20;
+  // To which of its pages are taken.
+  using Slabs = std::map<std::byte*, std::bitset<kSlabBytes / 4096>>;
+
+  static std::byte* SlabOf(std::byte* page);
+  std::byte* TakeSpare();
   std::byte* TakeFromSlab();
-  void GiveBack(std::byte* page);
+  void OpenSlab();
+  void GiveBack(std::byte* page) noexcept;
 
   size_t page_bytes_;
   size_t pages_per_slab_;
   size_t in_use_ = 0;
-  std::vector<std::byte*> spare_;       // Still resident, so that churn makes no system calls.
-  std::map<std::byte*, size_t> slabs_;  // To the number of pages taken.
-  std::set<std::byte*> vacant_;         // Pages of slabs that are not taken.
+  // Freed but still resident, so that churn makes no system calls. Each points to the next.
+  std::byte* spare_ = nullptr;
+  size_t spare_count_ = 0;
+  Slabs open_slabs_;
+  Slabs full_slabs_;
 };
 
 }  // namespace tickset

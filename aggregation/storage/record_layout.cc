@@ -56,15 +56,27 @@ void RecordLayout::Copy(Records from, Records to) const {
       std::memcpy(target + at, source + at, width);
     });
   }
-  for (const Hooks& hooks : hooks_) {
-    if (hooks.copy) hooks.copy(from, to, hooks.offset);
+  size_t done = 0;
+  try {
+    for (; done < hooks_.size(); ++done) {
+      if (hooks_[done].copy) hooks_[done].copy(from, to, hooks_[done].offset);
+    }
+  } catch (...) {
+    DestroyCopies({hooks_.data(), done}, to);
+    throw;
   }
 }
 
-void RecordLayout::DestroyCopies(Records copies) const {
-  for (const Hooks& hooks : hooks_) {
+void RecordLayout::DestroyCopies(Records copies) const { DestroyCopies(hooks_, copies); }
+
+void RecordLayout::DestroyCopies(absl::Span<const Hooks> members, Records copies) {
+  for (const Hooks& hooks : members) {
     if (hooks.copy && hooks.destroy) hooks.destroy(copies, hooks.offset);
   }
+}
+
+bool RecordLayout::needs_destroying() const {
+  return std::ranges::any_of(hooks_, [](const Hooks& hooks) { return hooks.destroy != nullptr; });
 }
 
 RecordLayout::HeapBytes RecordLayout::HeapBytesOf(size_t offset) const {

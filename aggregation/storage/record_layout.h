@@ -47,7 +47,13 @@ class RecordLayout {
     }
     if constexpr (kCopied && !std::is_trivially_copyable_v<T>) {
       hooks.copy = [](Records from, Records to, size_t offset) {
-        for (size_t i = 0; i < from.size(); ++i) new (to[i] + offset) T(Member<T>{offset}(from[i]));
+        size_t i = 0;
+        try {
+          for (; i < from.size(); ++i) new (to[i] + offset) T(Member<T>{offset}(from[i]));
+        } catch (...) {
+          while (i > 0) std::destroy_at(&Member<T>{offset}(to[--i]));
+          throw;
+        }
       };
     }
     if constexpr (requires(const T& member) { member.HeapBytes(); }) {
@@ -64,9 +70,11 @@ class RecordLayout {
   // Members without a constructor start as zero.
   void Construct(Records records) const;
   void Destroy(Records records) const;
+  // If it throws, it has made no copies.
   void Copy(Records from, Records to) const;
   void DestroyCopies(Records copies) const;
 
+  bool needs_destroying() const;
   // Null if the member at `offset` has nothing on the heap.
   using HeapBytes = size_t (*)(Record, size_t offset);
   HeapBytes HeapBytesOf(size_t offset) const;
@@ -81,6 +89,7 @@ class RecordLayout {
   };
 
   size_t Place(size_t size, size_t alignment);
+  static void DestroyCopies(absl::Span<const Hooks> members, Records copies);
 
   std::vector<bool> taken_;  // For each byte, so that small members fill the padding.
   std::vector<Hooks> hooks_;

@@ -40,7 +40,21 @@ void RecordStore::RetireLowestPage() {
   lowest_ = nullptr;
 }
 
-void RecordStore::Free(absl::Span<const Slot> slots) {
+void RecordStore::ForEachPage(absl::FunctionRef<void(Records)> visit) const {
+  Record records[RecordPages::kPageRecords];
+  for (size_t page = 0; page < vacancies_.size(); ++page) {
+    size_t count = 0;
+    for (size_t word = 0; word < Vacancies::kWords; ++word) {
+      const size_t first = page * RecordPages::kPageRecords + 64 * word;
+      for (uint64_t used = ~vacancies_[page].words[word]; used != 0; used &= used - 1) {
+        records[count++] = map()[first + std::countr_zero(used)];
+      }
+    }
+    visit({records, count});
+  }
+}
+
+void RecordStore::Free(absl::Span<const Slot> slots) noexcept {
   for (const Slot slot : slots) {
     const uint32_t number = slot / RecordPages::kPageRecords;
     const uint32_t word = slot % RecordPages::kPageRecords / 64;

@@ -7,6 +7,8 @@
 #include <limits>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+
 #include "tickset/aggregation/counters.h"
 #include "tickset/aggregation/storage/page_pool.h"
 #include "tickset/aggregation/storage/record_layout.h"
@@ -80,7 +82,10 @@ class RecordStore {
     return slot;
   }
 
-  void Free(absl::Span<const Slot> slots);
+  void Free(absl::Span<const Slot> slots) noexcept;
+
+  // Shows `visit` the records of the slots in use, a page at a time.
+  void ForEachPage(absl::FunctionRef<void(Records)> visit) const;
 
   size_t MemoryBytes() const {
     return pages_.MemoryBytes() + vacancies_.size() * sizeof(Vacancies);

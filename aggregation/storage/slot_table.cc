@@ -23,13 +23,17 @@ SlotTable::SlotTable(RecordLayout layout)
     : layout_(std::move(layout)), store_(layout_.stride(), events_), copies_(layout_.stride()) {}
 
 SlotTable::~SlotTable() {
-  if (update_.empty()) Abandon();  // An exception may have cut a tick short.
-  Release([](const Places&) {});
-  Places places;
-  ForEachChunk(rows_, [&](RowKeys slots) {
-    Locate(slots, places);
-    layout_.Destroy(places.record_span());
-  });
+  if (!layout_.needs_destroying()) return;
+  Shut();
+  DestroyCopies();
+  store_.ForEachPage([&](Records records) { layout_.Destroy(records); });
+}
+
+void SlotTable::Shut() noexcept {
+  is_shut_ = true;
+  if (unbuilt_count_ > 0) store_.Free({unbuilt_, std::exchange(unbuilt_count_, 0)});
+  rows_ = {};
+  update_ = {};
 }
 
 void SlotTable::Fetch(Places& slots) const {
@@ -51,8 +55,9 @@ void SlotTable::Locate(RowKeys slots, Places& out) const {
 CallbackColumn SlotTable::MakeColumn(DataType type,
                                      std::function<void(Places&, ColumnBuffer&)> read) const {
   return {std::move(type), [this, read = std::move(read)](RowKeys slots, ColumnBuffer& out) {
+            while (is_shut_ && out.size() < slots.size()) out.AppendError("a tick was cut short");
             Places places;
-            for (; !slots.empty(); slots.remove_prefix(places.size)) {
+            for (; !is_shut_ && !slots.empty(); slots.remove_prefix(places.size)) {
               Locate(slots.subspan(0, kChunkRows), places);
               read(places, out);
             }
@@ -80,6 +85,7 @@ absl::Status SlotTable::CheckRoomFor(uint64_t count) const {
 void SlotTable::Construct(Places& born) {
   Fetch(born);
   layout_.Construct(born.record_span());
+  unbuilt_count_ = 0;
   for (Record record : born.record_span()) kTouch(record) = kBorn;
   born_.insert(born_.end(), born.slots, born.slots + born.size);
 }
@@ -113,6 +119,7 @@ Records SlotTable::Touch(const Places& places) {
   const RecordPages::Map map = copies_.map();
   for (i = 0; i < count; ++i) copies[i] = map[first + i];
   layout_.Copy({first_touched_, count}, {copies, count});
+  copy_count_ += count;
   return {first_touched_, count};
 }
 
@@ -183,20 +190,25 @@ Update& SlotTable::Publish() {
 
 void SlotTable::ForgetTouches() {
   const RecordPages::Map records = store_.map();
-  const RecordPages::Map copies = copies_.map();
   for (const Slot slot : touched_) kTouch(records[slot]) = 0;
   for (const Slot slot : born_) kTouch(records[slot]) = 0;
+}
+
+void SlotTable::DestroyCopies() {
+  const RecordPages::Map copies = copies_.map();
   Record chunk[kChunkRows];
-  for (size_t first = 0; first < touched_.size(); first += kChunkRows) {
-    const size_t count = std::min(kChunkRows, touched_.size() - first);
+  for (size_t first = 0; first < copy_count_; first += kChunkRows) {
+    const size_t count = std::min(kChunkRows, copy_count_ - first);
     for (size_t i = 0; i < count; ++i) chunk[i] = copies[first + i];
     layout_.DestroyCopies({chunk, count});
   }
+  copy_count_ = 0;
 }
 
 void SlotTable::Release(absl::FunctionRef<void(const Places&)> forget) {
   if (!has_tick()) return;
   ForgetTouches();
+  DestroyCopies();
   for (const std::vector<Slot>* dead : {&emptied_, &stillborn_}) {
     ForEachPlace(*dead, [&](const Places& places) {
       forget(places);
@@ -221,8 +233,8 @@ size_t SlotTable::HeapBytes(size_t offset) const {
   const RecordLayout::HeapBytes heap_bytes = layout_.HeapBytesOf(offset);
   if (heap_bytes == nullptr) return 0;
   size_t bytes = 0;
-  ForEachChunk(rows_, [&](RowKeys slots) {
-    for (const RowKey slot : slots) bytes += heap_bytes(store_.map()[slot], offset);
+  store_.ForEachPage([&](Records records) {
+    for (Record record : records) bytes += heap_bytes(record, offset);
   });
   return bytes;
 }

@@ -79,9 +79,12 @@ class SlotTable {
 
   // ResourceExhausted unless `count` more slots can be allocated.
   absl::Status CheckRoomFor(uint64_t count) const;
-  // New slots must go through Construct, which finds their records, before the next call of
-  // anything else.
-  Slot Allocate() { return store_.Allocate(); }
+  // New slots, up to kChunkRows of them, must go through Construct, which finds their records,
+  // before the next call of anything else.
+  Slot Allocate() {
+    const Slot slot = store_.Allocate();
+    return unbuilt_[unbuilt_count_++] = slot;
+  }
   void Construct(Places& born);
 
   // Call before changing records. Returns those that this tick had not touched or made until now.
@@ -103,8 +106,13 @@ class SlotTable {
   // Shows the dead to `forget`, a chunk at a time, and frees them.
   void Release(absl::FunctionRef<void(const Places&)> forget);
 
+  // After an exception in a tick: from now on there are no rows, and cells read as errors.
+  void Shut() noexcept;
+
   // Whether there is anything to release.
-  bool has_tick() const { return !touched_.empty() || !born_.empty() || !stillborn_.empty(); }
+  bool has_tick() const {
+    return !is_shut_ && (!touched_.empty() || !born_.empty() || !stillborn_.empty());
+  }
   // Visits the touched and the newly made, a chunk at a time.
   void ForEachChanged(absl::FunctionRef<void(const Places&)> visit) const;
 
@@ -129,6 +137,7 @@ class SlotTable {
   void ForEachPlace(absl::Span<const Slot> slots, Visitor visit) const;
   RowSet Mark(absl::Span<const Slot> slots);
   void ForgetTouches();
+  void DestroyCopies();
 
   RecordLayout layout_;
   StorageEvents events_;
@@ -144,6 +153,12 @@ class SlotTable {
   std::vector<Slot> stillborn_;
   std::vector<Slot> unchanged_;
   Record first_touched_[kChunkRows];
+
+  // These let the destructor tell what exists, wherever a tick was cut short.
+  Slot unbuilt_[kChunkRows];
+  size_t unbuilt_count_ = 0;
+  size_t copy_count_ = 0;
+  bool is_shut_ = false;
 };
 
 inline constexpr size_t kScratchAlwaysKept = size_t{1} << 18;

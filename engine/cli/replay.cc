@@ -48,10 +48,13 @@ class Pass {
       : settings_(settings), flags_(settings.flags), reader_(reader), logger_(std::move(logger)) {}
 
   absl::Status Prepare() {
-    TICKSET_ASSIGN_OR_RETURN(plan_, PlanFor(settings_.query, reader_,
-                                            {.verify = flags_.verify,
-                                             .logger = flags_.verbose ? logger_ : nullptr,
-                                             .executor = Executor::Threads(flags_.threads)}));
+    PlanOptions options = {.verify = flags_.verify,
+                           .logger = flags_.verbose ? logger_ : nullptr,
+                           .executor = Executor::Threads(flags_.threads)};
+    if (flags_.memory_limit) {
+      options.memory_limit = std::make_shared<MemoryLimit>(*flags_.memory_limit);
+    }
+    TICKSET_ASSIGN_OR_RETURN(plan_, PlanFor(settings_.query, reader_, options));
     for (const Field& field : reader_.schema()) {
       Log(spdlog::level::debug, "column ", io::Quoted(field.name), " is ", field.type.ToString());
     }
@@ -79,6 +82,8 @@ class Pass {
         TICKSET_RETURN_IF_ERROR(Apply(cutter.tick()));
         if (stop_requested) return true;
       } else {
+        // So that a tick too large for the limit is refused before all of it has been read.
+        if (flags_.memory_limit) TICKSET_RETURN_IF_ERROR(Stage(cutter.tick()));
         for (const auto& sink : sinks_) TICKSET_RETURN_IF_ERROR(sink->OnIdle());
       }
     }
@@ -125,13 +130,20 @@ class Pass {
                    : MakeResultSink(settings_, *plan_));
   }
 
+  absl::Status Stage(const io::LogTick& tick) {
+    while (staged_parts_ < tick.parts.size()) {
+      const auto& [chunk, offset, size] = tick.parts[staged_parts_++];
+      const absl::Status status = plan_->Stage(chunk->Slice(offset, size));
+      if (!status.ok()) return io::At(tick.Place(), status);
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status Apply(const io::LogTick& tick) {
     Lap(Profiler::kRead);
-    absl::Status status;
-    for (const auto& [chunk, offset, size] : tick.parts) {
-      if (status.ok()) status = plan_->Stage(chunk->Slice(offset, size));
-    }
-    if (status.ok()) status = plan_->Tick();
+    TICKSET_RETURN_IF_ERROR(Stage(tick));
+    staged_parts_ = 0;
+    absl::Status status = plan_->Tick();
     if (!status.ok()) return io::At(tick.Place(), status);
     if (profiler_) TICKSET_RETURN_IF_ERROR(profiler_->OnTick(tick));
 
@@ -188,6 +200,7 @@ class Pass {
   std::unique_ptr<Plan> plan_;
   std::vector<std::unique_ptr<Sink>> sinks_;
   std::unique_ptr<Profiler> profiler_;
+  size_t staged_parts_ = 0;  // Of the tick that is being read.
   uint64_t lines_ = 0;
   uint64_t ticks_ = 0;
   uint64_t unmatched_deletes_ = 0;

@@ -114,6 +114,10 @@ void AddFileOptions(CLI::App& app, ReplayFlags& flags) {
 
   Group checks(app, "Checks");
   checks.Flag("--verify", flags.verify, "Compare the result with a plain recompute");
+  checks
+      .Value("--memory-limit", "SIZE", flags.memory_limit,
+             "Fail once the tables hold more, such as 500MB or 2GiB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true));
   checks.Value("--slow-tick-ms", "MS", flags.slow_tick_ms, "Log each tick that takes longer");
   checks.Flag("-v,--verbose", flags.verbose, "Log the column types and every tick");
 }

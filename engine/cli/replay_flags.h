@@ -41,6 +41,7 @@ struct ReplayFlags {
   bool watch = false;
 
   uint64_t threads = 1;
+  std::optional<uint64_t> memory_limit;
   bool verify = false;
   bool verbose = false;
   std::optional<double> slow_tick_ms;

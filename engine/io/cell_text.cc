@@ -17,8 +17,9 @@ namespace {
 template <typename Number>
 void AppendNumber(Number number, std::string& out) {
   if constexpr (std::is_floating_point_v<Number>) number = Canonical(number);
-  char digits[48];
-  out.append(digits, fmt::format_to(digits, FMT_COMPILE("{}"), number) - digits);
+  fmt::basic_memory_buffer<char, 48> digits;
+  fmt::format_to(fmt::appender(digits), FMT_COMPILE("{}"), number);
+  out.append(digits.data(), digits.size());
 }
 
 // As DuckDB writes a BLOB.

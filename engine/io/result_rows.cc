@@ -45,7 +45,7 @@ void ResultRows::Clear() {
 }
 
 absl::Status ResultRows::Append(const RowSet& rows, Moment moment) {
-  if (rows.empty()) return absl::OkStatus();
+  if (rows.empty() || !table_.health().ok()) return table_.health();
   const Columns sources = table_.columns(moment);
   bool may_have_error = std::ranges::count(table_.schema(), Field::Role::kGuard, &Field::role) > 0;
   for (size_t i = 0; i < buffers_.size(); ++i) {

@@ -47,7 +47,7 @@ class TickCutter {
   enum class Event { kTick, kIdle, kEnd, kNewSchema };
   absl::StatusOr<Event> Next();
 
-  // After kTick, until the next call.
+  // Until the next call. After kIdle, it has the lines so far.
   const LogTick& tick() const { return tick_; }
   // Ends the tick early, and returns whether it has lines and is whole without those to come.
   bool CutShort();

@@ -21,13 +21,14 @@ set_target_properties(tickset_python PROPERTIES OUTPUT_NAME _native INSTALL_RPAT
 
 if(SKBUILD)
   install(TARGETS tickset_python DESTINATION tickset COMPONENT python)
-  install(TARGETS tickset_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  # Beside the module, so that both find the libraries that a wheel carries.
+  install(TARGETS tickset_cli DESTINATION tickset/bin COMPONENT python)
   return()
 endif()
 
 # With its sources linked beside the module, the package imports from the build's python folder.
 set_target_properties(tickset_python PROPERTIES EXCLUDE_FROM_ALL ON)
 file(MAKE_DIRECTORY ${package_dir})
-foreach(source __init__.py _cells.py _rows.py _table.py)
+foreach(source __init__.py _cells.py _command.py _rows.py _table.py spark.py)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tickset/${source} ${package_dir}/${source} SYMBOLIC)
 endforeach()

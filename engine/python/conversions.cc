@@ -131,6 +131,8 @@ void Check(const absl::Status& status) {
       Raise(PyExc_OverflowError, status.message());
     case absl::StatusCode::kUnimplemented:
       Raise(PyExc_TypeError, status.message());
+    case absl::StatusCode::kResourceExhausted:
+      Raise(PyExc_MemoryError, status.message());
     default:
       Raise(PyExc_RuntimeError, status.message());
   }

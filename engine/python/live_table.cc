@@ -102,27 +102,30 @@ LiveTable::LiveTable(Schema schema, query::PlannedSource planned, io::OpNames op
 }
 
 absl::StatusOr<std::unique_ptr<LiveTable>> LiveTable::Make(const Schema& schema,
-                                                           const SourceText& text) {
+                                                           const SourceText& text,
+                                                           std::optional<uint64_t> memory_limit) {
   TICKSET_ASSIGN_OR_RETURN(const query::ParsedSource source, query::ParseSource(text));
   TICKSET_ASSIGN_OR_RETURN(const query::PlannedSource planned, PlanSource(source, schema, {}));
   TICKSET_ASSIGN_OR_RETURN(io::OpNames op_names, io::OpNames::Make({}, !source.id.empty()));
   std::unique_ptr<LiveTable> table(new LiveTable(schema, planned, std::move(op_names)));
+  if (memory_limit) table->graph_ = Graph(std::make_shared<MemoryLimit>(*memory_limit));
   TICKSET_ASSIGN_OR_RETURN(table->source_, table->graph_.AddSource(planned.schema, planned.kind));
   return table;
 }
 
-absl::StatusOr<View*> LiveTable::AddView(const View* parent, const ViewText& text) {
+absl::StatusOr<View*> LiveTable::AddView(const View* parent, const ViewText& text, bool mergeable) {
   TICKSET_ASSIGN_OR_RETURN(const query::ParsedView view, query::ParseView(text));
   const Schema& columns = parent == nullptr ? schema_ : parent->schema();
 
+  const PlanOptions options = {.mergeable = mergeable};
   // A graph cannot drop the tables of a half-made view, so mistakes are found in another.
   Graph trial;
   TICKSET_ASSIGN_OR_RETURN(const SourceTable* stand_in, trial.AddSource(columns, AppendSource{}));
-  TICKSET_RETURN_IF_ERROR(query::AddView(trial, *stand_in, columns, view, {}).status());
+  TICKSET_RETURN_IF_ERROR(query::AddView(trial, *stand_in, columns, view, options).status());
 
   const TickingTable& table = parent == nullptr ? *source_ : parent->result();
   TICKSET_ASSIGN_OR_RETURN(query::PlannedView planned,
-                           query::AddView(graph_, table, columns, view, {}));
+                           query::AddView(graph_, table, columns, view, options));
   return &views_.emplace_back(std::move(planned));
 }
 
@@ -169,6 +172,22 @@ absl::Status LiveTable::Tick(std::vector<Lines> lines) {
   for (Lines& part : lines) TICKSET_RETURN_IF_ERROR(planned_.Complete(part));
   for (Lines& part : lines) TICKSET_RETURN_IF_ERROR(source_->Stage(std::move(part)));
   return graph_.Tick();
+}
+
+absl::Status LiveTable::MergeStates(const View& view, absl::Span<const Batch> batches) {
+  const Schema schema = view.group_by().StateSchema();
+  std::vector<ColumnBuffer> columns;
+  for (const Field& field : schema) {
+    ColumnBuffer& cells = columns.emplace_back(field.type);
+    for (const Batch& batch : batches) {
+      TICKSET_ASSIGN_OR_RETURN(const auto column, query::ConformColumn(batch, field));
+      CopyCells(*column, RowSet::Flat(batch.size()), cells);
+    }
+  }
+  const size_t size = columns.back().size();
+  TICKSET_ASSIGN_OR_RETURN(const Batch states,
+                           Batch::FromBuffers(schema, std::move(columns), size));
+  return graph_.MergeStates(view.group_by(), states);
 }
 
 }  // namespace tickset::python

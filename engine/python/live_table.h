@@ -46,13 +46,14 @@ class View {
 class LiveTable {
  public:
   static absl::StatusOr<std::unique_ptr<LiveTable>> Make(const Schema& schema,
-                                                         const SourceText& text);
+                                                         const SourceText& text,
+                                                         std::optional<uint64_t> memory_limit);
 
   const Schema& schema() const { return schema_; }
   const SourceTable& source() const { return *source_; }
 
   // Over the source, or else over `parent`. The view lasts as long as the table.
-  absl::StatusOr<View*> AddView(const View* parent, const ViewText& text);
+  absl::StatusOr<View*> AddView(const View* parent, const ViewText& text, bool mergeable);
 
   absl::StatusOr<LineOp> FindOp(std::string_view word) const;
   // Whether a line with this op must have that column.
@@ -65,6 +66,8 @@ class LiveTable {
 
   // After a failure nothing has changed.
   absl::Status Tick(std::vector<Lines> lines);
+  // One tick that merges all of `batches`, whose columns are found by name.
+  absl::Status MergeStates(const View& view, absl::Span<const Batch> batches);
 
  private:
   LiveTable(Schema schema, query::PlannedSource planned, io::OpNames op_names);

@@ -113,6 +113,16 @@ Batch Find(const View& view, const nb::tuple& key) {
   return Checked(view.Find(row));
 }
 
+Texts UsedColumns(const Texts& names, const Texts& id, const Texts& with, const std::string& where,
+                  const Texts& by, const Texts& aggregates, const std::string& having) {
+  const Query query = Checked(Query::Parse({id}, {with, where, by, aggregates, having}));
+  Texts used;
+  for (const UsedColumn& column : Checked(query.UsedColumns(names))) {
+    used.push_back(names[column.position]);
+  }
+  return used;
+}
+
 nb::dict Profile(const View& view) {
   constexpr size_t kHotKeys = 10;
   const GroupBy& groups = view.group_by();
@@ -142,7 +152,11 @@ void BindTables(nb::module_& module) {
       .def("export_stream", ExportStreamCapsule);
 
   nb::class_<View>(module, "View")
-      .def("__len__", [](const View& view) { return view.result().rows().size(); })
+      .def("__len__",
+           [](const View& view) {
+             Check(view.result().health());
+             return view.result().rows().size();
+           })
       .def("schema", [](const View& view) { return ToDict(view.schema()); })
       .def(
           "rows",
@@ -157,27 +171,38 @@ void BindTables(nb::module_& module) {
              return std::vector{changes.added, changes.modified, changes.previous, changes.removed};
            })
       .def("find", Find)
+      .def("states",
+           [](const View& view) {
+             return Checked(WithoutGil([&] { return view.group_by().ExportStates(); }));
+           })
       .def("set_profiling", [](View& view, bool on) { view.group_by().set_profiling(on); })
       .def("profile", Profile);
 
   const auto make = [](nb::handle columns, const Texts& id, bool is_bag, const std::string& last,
-                       const std::string& time) {
-    return Checked(LiveTable::Make(ToSchema(columns), {id, is_bag, last, time}));
+                       const std::string& time, std::optional<uint64_t> memory_limit) {
+    return Checked(LiveTable::Make(ToSchema(columns), {id, is_bag, last, time}, memory_limit));
   };
   const auto add_view = [](LiveTable& table, const View* parent, const Texts& with,
                            const std::string& where, const Texts& by, const Texts& aggregates,
-                           const std::string& having, bool keep_empty) {
+                           const std::string& having, bool keep_empty, bool mergeable) {
     const ViewText text{with, where, by, aggregates, having, keep_empty};
-    return Checked(WithoutGil([&] { return table.AddView(parent, text); }));
+    return Checked(WithoutGil([&] { return table.AddView(parent, text, mergeable); }));
   };
   nb::class_<LiveTable>(module, "Table")
-      .def_static("make", make)
+      .def_static("make", make, "columns"_a, "id"_a, "is_bag"_a, "last"_a, "time"_a,
+                  "memory_limit"_a.none())
       .def("schema", [](const LiveTable& table) { return ToDict(table.schema()); })
       .def("unmatched_deletes",
            [](const LiveTable& table) { return table.source().counters().unmatched_deletes; })
       .def("add_view", add_view, "parent"_a.none(), "with_"_a, "where"_a, "by"_a, "agg"_a,
-           "having"_a, "keep_empty"_a, nb::rv_policy::reference_internal)
-      .def("tick", Tick, "rows"_a.none(), "delete"_a.none(), "op"_a.none());
+           "having"_a, "keep_empty"_a, "mergeable"_a, nb::rv_policy::reference_internal)
+      .def("tick", Tick, "rows"_a.none(), "delete"_a.none(), "op"_a.none())
+      .def("merge", [](LiveTable& table, const View& view, nb::handle states) {
+        const std::vector<Batch> batches = ImportCapsules(states);
+        Check(WithoutGil([&] { return table.MergeStates(view, batches); }));
+      });
+
+  module.def("used_columns", UsedColumns);
 }
 
 void BindRowSets(nb::module_& module) {

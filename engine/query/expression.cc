@@ -18,9 +18,7 @@
 
 namespace tickset::query {
 
-namespace {
 class Frame;
-}
 
 // Gives an array with a cell for each row of a frame, or one scalar for them all.
 struct Operation {
@@ -47,6 +45,8 @@ Result Call(const char* function, const std::vector<Datum>& arguments,
   if (!registered.ok()) return absl::InternalError(registered.message());
   return FromArrow(arrow::compute::CallFunction(function, arguments, options));
 }
+
+}  // namespace
 
 // Some rows, and what has been computed for them. A frame for a part of the rows takes what its
 // parent has computed, when it is first asked for it.
@@ -111,6 +111,8 @@ class Frame {
   Datum positions_;
   absl::flat_hash_map<const Operation*, Datum> known_;
 };
+
+namespace {
 
 enum class Fails : uint8_t { kNever, kMaybe };
 

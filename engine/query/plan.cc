@@ -42,6 +42,7 @@ absl::StatusOr<std::unique_ptr<Plan>> Plan::Make(const Query& query, const Schem
                                                  const PlanOptions& options) {
   const auto& [source, view] = *query.parsed_;
   auto parts = std::make_unique<Parts>();
+  parts->graph = Graph(options.memory_limit);
   query::PlannedSource& planned = parts->planned_source;
   TICKSET_ASSIGN_OR_RETURN(planned, query::PlanSource(source, schema, view.with));
   TICKSET_ASSIGN_OR_RETURN(parts->source, parts->graph.AddSource(planned.schema, planned.kind));

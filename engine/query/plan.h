@@ -68,6 +68,9 @@ struct PlanOptions {
   std::shared_ptr<spdlog::logger> logger;
   std::optional<std::chrono::nanoseconds> slow_tick;
   Executor executor;
+  bool mergeable = false;
+  // Of the source and the group-by together.
+  std::shared_ptr<MemoryLimit> memory_limit;
 };
 
 // A source and the views that answer a query. Calls that are not const need it to themselves.

@@ -20,7 +20,7 @@ using Kind = Syntax::Kind;
 
 // How tightly operators bind, as in DuckDB.
 enum Level {
-  kAny,
+  kLoosest,
   kOr,
   kAnd,
   kNot,
@@ -61,7 +61,7 @@ class Parser {
       : text_(text), tokens_(std::move(tokens)) {}
 
   absl::StatusOr<Syntax> ParseAll() {
-    Syntax syntax = Expression(kAny);
+    Syntax syntax = Expression(kLoosest);
     if (Peek().kind == Token::Kind::kWord && syntax.kind == Kind::kColumn) {
       Expected("an operator (a name with spaces needs \"double quotes\")");
     }
@@ -210,7 +210,7 @@ class Parser {
 
   Syntax Primary() {
     if (Accept("(")) {
-      Syntax inner = Expression(kAny);
+      Syntax inner = Expression(kLoosest);
       Expect(")");
       return inner;
     }
@@ -266,21 +266,21 @@ class Parser {
 
   void ReadCase(Syntax& call) {
     call.name = Peek().Is("WHEN") ? "CASE WHEN" : "CASE";
-    if (!Peek().Is("WHEN")) call.arguments.push_back(Expression(kAny));
+    if (!Peek().Is("WHEN")) call.arguments.push_back(Expression(kLoosest));
     do {
       Expect("WHEN");
-      call.arguments.push_back(Expression(kAny));
+      call.arguments.push_back(Expression(kLoosest));
       Expect("THEN");
-      call.arguments.push_back(Expression(kAny));
+      call.arguments.push_back(Expression(kLoosest));
     } while (Peek().Is("WHEN"));
-    call.arguments.push_back(Accept("ELSE") ? Expression(kAny) : Syntax());
+    call.arguments.push_back(Accept("ELSE") ? Expression(kLoosest) : Syntax());
     Expect("END");
   }
 
   // What follows the opening bracket of a call.
   void ReadCall(Syntax& call) {
     if (call.name == "cast" || call.name == "try_cast") {
-      call.arguments.push_back(Expression(kAny));
+      call.arguments.push_back(Expression(kLoosest));
       Expect("AS");
       ReadType(call);
       Expect(")");
@@ -296,7 +296,7 @@ class Parser {
 
   void ReadArguments(Syntax& call) {
     do {
-      call.arguments.push_back(Expression(kAny));
+      call.arguments.push_back(Expression(kLoosest));
     } while (Accept(","));
     if (Peek().kind == Token::Kind::kWord && call.arguments.back().kind == Kind::kColumn) {
       Expected(") (a name with spaces needs \"double quotes\")");

@@ -170,6 +170,7 @@ class ViewPlanner {
     spec().logger = options.logger;
     spec().slow_tick = options.slow_tick;
     spec().executor = options.executor;
+    spec().mergeable = options.mergeable;
     TICKSET_ASSIGN_OR_RETURN(planned_.group_by, graph_.AddGroupBy(*table_, spec()));
     table_ = planned_.group_by;
     planned_.steps.push_back({"group by", table_});

@@ -61,6 +61,8 @@ class AppendTable final : public SourceTable {
   }
 
  private:
+  void ForgetRows() override { update_.added = {}; }
+
   absl::Status Check(const Lines& lines, uint64_t) const override {
     return CheckOps(lines, LineOp::kPut, "an append table");
   }

@@ -36,12 +36,19 @@ class BagTable final : public StoredTable {
 
   std::vector<MemoryUse> Memory() const override {
     std::vector<MemoryUse> parts = StoredTable::Memory();
-    parts.push_back(
-        {"source row index", queues_.table.RecordBytes() + queues_.index.MemoryBytes()});
+    uint64_t bytes =
+        queues_.table.RecordBytes() + queues_.table.TickBytes() + queues_.index.MemoryBytes();
+    for (const StoredColumn& key : queues_.keys) bytes += queues_.table.HeapBytes(key.offset());
+    parts.push_back({"source row index", bytes});
     return parts;
   }
 
  private:
+  void ForgetRows() override {
+    StoredTable::ForgetRows();
+    queues_.table.Shut();
+  }
+
   absl::Status Check(const Lines& lines, uint64_t tick_lines) const override {
     TICKSET_RETURN_IF_ERROR(CheckOps(lines, LineOp::kDelete, "a table with no id"));
     return table_.CheckRoomFor(tick_lines);

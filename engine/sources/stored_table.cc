@@ -78,6 +78,11 @@ void StoredTable::ReadLines(const Lines& lines, RowKeys chunk) {
   for (size_t i = 0; i < cells_.size(); ++i) {
     cells_[i] = lines.cells.columns()[i]->Read(chunk, scratch_[i]);
   }
+  if (!account_) return;
+  // At worst each line makes a row, a copy and an index entry.
+  uint64_t bytes = 3 * chunk.size() * table_.layout().stride();
+  for (size_t i = 0; i < cells_.size(); ++i) bytes += 2 * CellBytes(stored_[i].type(), cells_[i]);
+  account_->Charge(bytes);
 }
 
 void StoredTable::AppendRows(size_t size) {

@@ -26,6 +26,7 @@ class StoredTable : public SourceTable {
   explicit StoredTable(const Schema& lines, std::vector<size_t> mutable_columns = {},
                        RecordLayout layout = SlotTable::NewLayout());
 
+  void ForgetRows() override { table_.Shut(); }
   bool IsLive(Record row) const { return SlotTable::kWeight(row) > liveness_.floor; }
   void MoveToEnd(Record row) { SlotTable::kWeight(row) = ++last_order_; }
   static void Kill(Record row) { SlotTable::kWeight(row) = 0; }

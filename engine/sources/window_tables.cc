@@ -16,6 +16,12 @@ class WindowTable : public StoredTable {
  public:
   explicit WindowTable(const Schema& lines) : StoredTable(lines) {}
 
+  std::vector<MemoryUse> Memory() const final {
+    std::vector<MemoryUse> parts = StoredTable::Memory();
+    parts.push_back({"window order", QueueBytes()});
+    return parts;
+  }
+
  protected:
   absl::Status Check(const Lines& lines, uint64_t tick_lines) const override {
     TICKSET_RETURN_IF_ERROR(CheckOps(lines, LineOp::kPut, "a window"));
@@ -33,6 +39,7 @@ class WindowTable : public StoredTable {
 
   // Takes in the rows just made, and evicts those that have fallen out.
   virtual void Slide() = 0;
+  virtual uint64_t QueueBytes() const = 0;
 };
 
 class LastRowsTable final : public WindowTable {
@@ -44,6 +51,8 @@ class LastRowsTable final : public WindowTable {
     by_age_.insert(by_age_.end(), places_.slots, places_.slots + places_.size);
     for (; by_age_.size() > limit_; by_age_.pop_front()) Evict(by_age_.front());
   }
+
+  uint64_t QueueBytes() const override { return by_age_.size() * sizeof(Slot); }
 
   uint64_t limit_;
   std::deque<Slot> by_age_;
@@ -85,6 +94,8 @@ class LastSpanTable final : public WindowTable {
       Evict(in_order_.front().second);
     for (; !late_.empty() && late_.top().first <= cutoff; late_.pop()) Evict(late_.top().second);
   }
+
+  uint64_t QueueBytes() const override { return (in_order_.size() + late_.size()) * sizeof(Timed); }
 
   void Admit(Timed row) {
     in_order_.empty() || row.first >= in_order_.back().first ? in_order_.push_back(row)

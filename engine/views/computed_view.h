@@ -26,6 +26,7 @@ class ComputedView final : public TickingTable {
   ComputedView(const TickingTable& parent, TableShape shape, ComputedColumn column,
                std::vector<size_t> inputs);
 
+  void ForgetRows() override { ReleaseTick(); }
   void Compute(Columns from, RowKeys rows, ColumnBuffer& out) const;
 
   const TickingTable& parent_;

@@ -25,6 +25,10 @@ class FilterView final : public TickingTable {
 
  private:
   FilterView(const TickingTable& parent, size_t condition);
+  void ForgetRows() override {
+    rows_ = {};
+    update_ = {};
+  }
 
   // Those of `rows` that pass. It adds the ones in error to `doubtful_`.
   RowSet Passing(const RowSet& rows);

@@ -10,7 +10,7 @@
 namespace tickset::test {
 namespace {
 
-uint64_t RandomSize(Random& random) {
+uint64_t RandomSize(Prng& random) {
   constexpr uint64_t kSizes[] = {1, 63, 64, 65, 1000, 65535, 65536, 65537, 140'001};
   return kSizes[random() % std::size(kSizes)];
 }
@@ -22,7 +22,7 @@ Bitmap BitmapOf(const Model& model, uint64_t size) {
 }
 
 TEST(Bitmap, MatchesTheModel) {
-  ForEachSeed(100, [](Random& random) {
+  ForEachSeed(100, [](Prng& random) {
     const uint64_t size = RandomSize(random);
     const Model all = {{0, size - 1}};
     const Model x = Intersect(RandomModel(random), all);
@@ -63,7 +63,7 @@ TEST(Bitmap, RefusesWhatIsOutOfRange) {
 }
 
 TEST(TwoBitMap, MatchesACountOfEachValue) {
-  ForEachSeed(50, [](Random& random) {
+  ForEachSeed(50, [](Prng& random) {
     const uint64_t size = RandomSize(random);
     TwoBitMap map = TwoBitMap::Make(size).value();
     std::map<uint64_t, int> counts;
@@ -98,7 +98,7 @@ TEST(TwoBitMap, TakesTwoBitsAValue) {
 
 TEST(KeyTally, CountsAcrossTheChangeFromSparseToDense) {
   constexpr RowKey kDenseBase = (RowKey{1} << 40) - 300'000;  // The stretch spans two pages.
-  Random random(3);
+  Prng random(3);
   std::vector<RowKey> keys = {0, kMaxRowKey, 5, kMaxRowKey};
   std::vector<int> counts(1'000'000);
   for (int i = 0; i < 900'000; ++i) {

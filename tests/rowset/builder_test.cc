@@ -18,7 +18,7 @@ Model ModelOf(const std::set<RowKey>& keys) {
 }
 
 // Scattered keys and runs, some of them beyond `max_key`.
-std::vector<uint32_t> RandomSlots(uint32_t max_key, Random& random) {
+std::vector<uint32_t> RandomSlots(uint32_t max_key, Prng& random) {
   const uint64_t window = 1 + random() % (uint64_t{2} << random() % 26);
   const uint64_t base =
       random() % 2 == 0 ? random() % (max_key + uint64_t{1}) : max_key - window / 2;
@@ -33,7 +33,7 @@ std::vector<uint32_t> RandomSlots(uint32_t max_key, Random& random) {
 }
 
 TEST(BitmapRandomBuilder, MatchesStdSetOverReuseGrowthAndExclusion) {
-  ForEachSeed(40, [](Random& random) {
+  ForEachSeed(40, [](Prng& random) {
     BitmapRandomBuilder builder;
     for (int cycle = 0; cycle < 15; ++cycle) {
       const auto max_key = static_cast<uint32_t>(random() % (uint64_t{2} << (8 + random() % 18)));
@@ -112,7 +112,7 @@ TEST(BitmapRandomBuilder, MovesWithItsKeys) {
 
 TEST(RandomBuilder, MatchesStdSetOverReuse) {
   RandomBuilder builder;
-  ForEachSeed(40, [&](Random& random) {
+  ForEachSeed(40, [&](Prng& random) {
     Model ranges = RandomModel(random);
     const Model whole = RandomModel(random);
     std::vector<RowKey> keys(random() % 8 == 0 ? 140'000 : random() % 2000);
@@ -142,7 +142,7 @@ TEST(RandomBuilder, AFaultFailsOneBuild) {
 
 TEST(SequentialBuilder, MatchesTheModelOverReuse) {
   SequentialBuilder builder;
-  ForEachSeed(200, [&](Random& random) {
+  ForEachSeed(200, [&](Prng& random) {
     const Model model = RandomModel(random);
     std::vector<RowKey> keys;
     const uint64_t range_odds = uint64_t{2} << random() % 16;

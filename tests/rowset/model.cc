@@ -10,7 +10,7 @@ namespace {
 constexpr RowKey kBlock = 65536;
 
 // Ranges up to `longest` long, with gaps up to `widest`, for as long as they fit.
-void AddStretch(RowKey start, size_t count, uint64_t longest, uint64_t widest, Random& random,
+void AddStretch(RowKey start, size_t count, uint64_t longest, uint64_t widest, Prng& random,
                 std::vector<RowRange>& out) {
   for (size_t i = 0; i < count && start <= kMaxRowKey; ++i) {
     out.push_back({start, std::min(start + random() % longest, kMaxRowKey)});
@@ -90,7 +90,7 @@ std::optional<RowKey> Select(const Model& model, uint64_t position) {
   return std::nullopt;
 }
 
-Model RandomModel(Random& random) {
+Model RandomModel(Prng& random) {
   constexpr RowKey kAnchors[] = {0, 0, 0, (RowKey{1} << 32) - kBlock, kMaxRowKey + 1 - 3 * kBlock};
   std::vector<RowRange> ranges;
   for (uint64_t stretches = random() % 6; stretches > 0; --stretches) {
@@ -138,7 +138,7 @@ Model RandomModel(Random& random) {
   return Normalise(std::move(ranges));
 }
 
-RowKey RandomKey(const Model& model, Random& random) {
+RowKey RandomKey(const Model& model, Prng& random) {
   const RowRange range = model.empty() ? RowRange{0, kMaxRowKey} : model[random() % model.size()];
   const RowKey edges[] = {range.first, range.last, range.first / kBlock * kBlock,
                           range.last | (kBlock - 1), range.first + random() % range.size()};
@@ -161,7 +161,7 @@ testing::AssertionResult Holds(const RowSet& set, const Model& model) {
   return testing::AssertionSuccess();
 }
 
-void ForEachSeed(int seeds, const std::function<void(Random&)>& property) {
+void ForEachSeed(int seeds, const std::function<void(Prng&)>& property) {
   // The mask goes down one target at a time, and the best that is compiled in is chosen from it.
   std::vector<int64_t> masks;
   for (int64_t mask = hwy::SupportedTargets(); mask != 0; mask &= mask - 1) masks.push_back(mask);
@@ -170,7 +170,7 @@ void ForEachSeed(int seeds, const std::function<void(Random&)>& property) {
     SCOPED_TRACE(testing::Message()
                  << "seed " << seed << ", up to " << hwy::TargetName(mask & -mask));
     hwy::SetSupportedTargetsForTest(mask);
-    Random random(seed);
+    Prng random(seed);
     property(random);
   }
   hwy::SetSupportedTargetsForTest(0);

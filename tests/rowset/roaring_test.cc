@@ -53,7 +53,7 @@ TEST(Roaring, ReadsTheFilesOfTheFormatSpecification) {
 }
 
 TEST(Roaring, RoundTripsAndIgnoresHistory) {
-  ForEachSeed(150, [](Random& random) {
+  ForEachSeed(150, [](Prng& random) {
     const RowRange kept =
         random() % 2 == 0 ? RowRange{0, 100'000'000} : RowRange{0, k2To32 + 1'000'000};
     const Model model =
@@ -100,7 +100,7 @@ TEST(Roaring, RefusesDamage) {
 }
 
 TEST(Roaring, ChangedBytesAreRefusedOrGiveAValidSet) {
-  ForEachSeed(400, [](Random& random) {
+  ForEachSeed(400, [](Prng& random) {
     const RowSet set = Build(Intersect(RandomModel(random), {{0, 200'000}}));
     std::string bytes =
         ToRoaring(set, random() % 2 == 0 ? RoaringWidth::k32 : RoaringWidth::k64).value();

@@ -15,7 +15,7 @@ constexpr int kSeeds = 200;
 
 RowRange Single(RowKey key) { return {key, key}; }
 
-RowRange RandomRange(const Model& model, Random& random) {
+RowRange RandomRange(const Model& model, Prng& random) {
   const RowKey a = RandomKey(model, random);
   const RowKey b = RandomKey(model, random);
   return {std::min(a, b), std::max(a, b)};
@@ -34,7 +34,7 @@ void CheckAlgebra(const RowSet& a, const Model& x, const RowSet& b, const Model&
 }
 
 TEST(RowSetProperty, AlgebraMatchesTheModel) {
-  ForEachSeed(3 * kSeeds, [](Random& random) {
+  ForEachSeed(3 * kSeeds, [](Prng& random) {
     const Model x = RandomModel(random);
     const Model y = RandomModel(random);
     const RowSet a = Build(x);
@@ -47,7 +47,7 @@ TEST(RowSetProperty, AlgebraMatchesTheModel) {
 }
 
 TEST(RowSetProperty, EqualSetsCompareAndHashAlikeWhateverTheirHistory) {
-  ForEachSeed(kSeeds, [](Random& random) {
+  ForEachSeed(kSeeds, [](Prng& random) {
     const Model model = RandomModel(random);
     const RowSet a = Build(model);
     const RowSet b = Build(RandomModel(random));
@@ -62,7 +62,7 @@ TEST(RowSetProperty, EqualSetsCompareAndHashAlikeWhateverTheirHistory) {
 }
 
 TEST(RowSetProperty, UnionOfManyMatchesTheModel) {
-  ForEachSeed(kSeeds, [](Random& random) {
+  ForEachSeed(kSeeds, [](Prng& random) {
     std::vector<RowSet> sets;
     Model all;
     for (uint64_t count = random() % 8; count > 0; --count) {
@@ -75,7 +75,7 @@ TEST(RowSetProperty, UnionOfManyMatchesTheModel) {
 }
 
 TEST(RowSetProperty, UnionOfManyThatOverlapHeavilyMatchesTheModel) {
-  ForEachSeed(kSeeds / 5, [](Random& random) {
+  ForEachSeed(kSeeds / 5, [](Prng& random) {
     const uint64_t longest = uint64_t{4} << random() % 10;
     const uint64_t widest = uint64_t{1} << random() % 10;
     std::vector<RowSet> sets(3 + random() % 12);
@@ -94,7 +94,7 @@ TEST(RowSetProperty, UnionOfManyThatOverlapHeavilyMatchesTheModel) {
 }
 
 TEST(RowSetProperty, EditsInPlaceNeverChangeACopy) {
-  ForEachSeed(kSeeds, [](Random& random) {
+  ForEachSeed(kSeeds, [](Prng& random) {
     Model model = RandomModel(random);
     RowSet set = Build(model);
     std::vector<std::pair<RowSet, Model>> copies;
@@ -128,7 +128,7 @@ TEST(RowSetProperty, EditsInPlaceNeverChangeACopy) {
 }
 
 TEST(RowSetProperty, LookUpsAndSlicesMatchTheModel) {
-  ForEachSeed(kSeeds, [](Random& random) {
+  ForEachSeed(kSeeds, [](Prng& random) {
     const Model model = RandomModel(random);
     const RowSet set = Build(model);
     ASSERT_EQ(set.first(), Select(model, 0));
@@ -152,7 +152,7 @@ TEST(RowSetProperty, LookUpsAndSlicesMatchTheModel) {
 }
 
 TEST(RowSetProperty, InvertAndPickMatchTheModel) {
-  ForEachSeed(kSeeds, [](Random& random) {
+  ForEachSeed(kSeeds, [](Prng& random) {
     const Model model = RandomModel(random);
     const RowSet set = Build(model);
     Model part = Intersect(model, Subtract({RandomRange(model, random)}, RandomModel(random)));
@@ -172,7 +172,7 @@ TEST(RowSetProperty, InvertAndPickMatchTheModel) {
 
 // Seeks and reads in chunks of random sizes. `forward` says which way `Reader` goes.
 template <typename Reader>
-void CheckReader(const Model& model, bool forward, Random& random) {
+void CheckReader(const Model& model, bool forward, Prng& random) {
   Reader reader(Build(model));
   Model rest = model;
   for (int step = 0; step < 8; ++step) {
@@ -202,7 +202,7 @@ void CheckReader(const Model& model, bool forward, Random& random) {
 }
 
 TEST(RowSetProperty, ReadersMatchTheModel) {
-  ForEachSeed(kSeeds, [](Random& random) {
+  ForEachSeed(kSeeds, [](Prng& random) {
     const Model model = RandomModel(random);
     CheckReader<KeyReader>(model, true, random);
     CheckReader<RangeReader>(model, true, random);
@@ -211,14 +211,14 @@ TEST(RowSetProperty, ReadersMatchTheModel) {
   });
 }
 
-int64_t RandomDelta(Random& random) {
+int64_t RandomDelta(Prng& random) {
   const auto size = static_cast<int64_t>(random() >> (random() % 2 == 0 ? 46 + random() % 18 : 20));
   const int64_t unit = random() % 4 == 0 ? int64_t{1} << random() % 17 : 1;
   return (size + 1) * unit * (random() % 2 == 0 ? 1 : -1);
 }
 
 TEST(RowSetProperty, ShiftedMatchesTheModel) {
-  ForEachSeed(2 * kSeeds, [](Random& random) {
+  ForEachSeed(2 * kSeeds, [](Prng& random) {
     const int64_t delta = RandomDelta(random);
     const Model model = RandomModel(random);
     const Model fitting = Intersect(model, {delta < 0 ? RowRange{RowKey(-delta), kMaxRowKey}
@@ -231,7 +231,7 @@ TEST(RowSetProperty, ShiftedMatchesTheModel) {
 TEST(ShiftListProperty, AppliesExactlyWhenRowsKeepTheirOrder) {
   int applied = 0;
   int refused = 0;
-  ForEachSeed(4 * kSeeds, [&](Random& random) {
+  ForEachSeed(4 * kSeeds, [&](Prng& random) {
     Model model = RandomModel(random);
     std::vector<RowKey> edges(2 + random() % 3 * 2);
     for (RowKey& edge : edges) edge = RandomKey(model, random);

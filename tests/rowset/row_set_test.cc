@@ -22,7 +22,7 @@ RowSet Keys(const std::vector<RowKey>& keys) { return RowSet::FromKeys(keys).val
 
 // Each key below `size` with a chance of one half.
 RowSet HalfOf(uint32_t size) {
-  Random random(1);
+  Prng random(1);
   BitmapRandomBuilder builder(size);
   for (uint32_t base = 0; base < size; base += 64) {
     for (uint64_t bits = random(); bits != 0; bits &= bits - 1)
@@ -160,7 +160,7 @@ TEST(RowSetCost, ASmallChangeToACopyRewritesOnlyItsLeaves) {
 }
 
 TEST(RowSetCost, MemoryFollowsLiveKeysUnderChurn) {
-  Random random(2);
+  Prng random(2);
   RowSet set;
   for (int i = 0; i < 20'000; ++i) ASSERT_TRUE(set.Insert(random() >> 20).ok());
   while (set.size() > 200) set.Erase(*set.Select(random() % set.size()));

@@ -81,6 +81,13 @@ std::vector<Row> Sorted(const TickingTable& table) {
   return rows;
 }
 
+uint64_t Random::Take(size_t bytes) {
+  if (choices_.size() < bytes) return engine_();
+  uint64_t number = 0;
+  choices_.remove_prefix(choices_.copy(reinterpret_cast<char*>(&number), bytes));
+  return number;
+}
+
 DataType Random::Type() {
   if (OneIn(3)) return OneOf<DataType>({TypeId::kDouble, TypeId::kInt64, TypeId::kString});
   const auto id = static_cast<TypeId>(Below(static_cast<uint64_t>(TypeId::kBinary) + 1));

@@ -35,9 +35,11 @@ std::vector<Row> Sorted(const TickingTable& table);
 class Random {
  public:
   explicit Random(uint64_t seed) : engine_(seed) {}
+  // A fuzzer's bytes make the choices, for as long as they last.
+  explicit Random(std::string_view choices) : engine_(choices.size()), choices_(choices) {}
 
-  uint64_t Bits() { return engine_(); }
-  uint64_t Below(uint64_t bound) { return engine_() % bound; }
+  uint64_t Bits() { return Take(8); }
+  uint64_t Below(uint64_t bound) { return Take(bound <= 256 ? 1 : 2) % bound; }
   bool OneIn(uint64_t odds) { return Below(odds) == 0; }
   template <typename T>
   T OneOf(const std::vector<T>& choices) {
@@ -51,7 +53,10 @@ class Random {
   std::vector<AggregateSpec> Aggregates(const TableShape& shape);
 
  private:
+  uint64_t Take(size_t bytes);
+
   std::mt19937_64 engine_;
+  std::string_view choices_;
 };
 
 // Runs `play` for `count` seeds, or TICKSET_TEST_ROUNDS times as many, up to the first failure.

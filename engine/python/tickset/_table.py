@@ -27,7 +27,7 @@ Texts = str | Sequence[str]
 Listener = Callable[[Changes], object]
 
 
-def _listed(texts: Texts) -> list[str]:
+def listed(texts: Texts) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
@@ -44,6 +44,7 @@ class _Groupable:
         where: str = "",
         having: str = "",
         keep_empty: bool = False,
+        mergeable: bool = False,
         profile: bool = False,
     ) -> View:
         """Adds a view, which is kept current for as long as its table lives.
@@ -51,15 +52,15 @@ class _Groupable:
         The arguments are spelled as on the command line: `by="sym,side"`,
         `agg=["n=count()", "sum(price * qty)"]`, `with_="minute=time_bucket('1m', ts)"`.
         With `keep_empty`, a group stays after its last row has left. With `profile`,
-        View.profile also has phases and hot keys.
+        View.profile also has phases and hot keys. A `mergeable` view has View.states and
+        View.merge. It ignores row order, so first, last and list need a column to order by.
 
         A table that only appends stores no rows, so its views must come before its first tick.
         """
         table = self._table
         with table._lock:
-            view = table._native.add_view(
-                self._view, _listed(with_), where, _listed(by), _listed(agg), having, keep_empty
-            )
+            clauses = listed(with_), where, listed(by), listed(agg), having
+            view = table._native.add_view(self._view, *clauses, keep_empty, mergeable)
             view.set_profiling(profile)
             return View(table, view)
 
@@ -75,17 +76,20 @@ class Table(_Groupable):
         bag: bool = False,
         last: int | str | None = None,
         time: str = "",
+        memory_limit: int | None = None,
     ) -> None:
         """`schema` maps names to DuckDB's type names, or is an Arrow schema.
 
         By default every row is new and stays. With `id`, a row replaces the one with its id, and
         can be deleted by it. In a `bag`, a delete removes the oldest equal row. `last=1000` keeps
         the newest rows, and `last="5m", time="ts"` those of the latest span.
+
+        Once the table and its views hold more than `memory_limit` bytes, they raise MemoryError.
         """
         is_arrow = hasattr(schema, "__arrow_c_schema__")
         columns = list(schema.items()) if isinstance(schema, Mapping) and not is_arrow else schema
         window = "" if last is None else str(last)
-        self._native = _native.Table.make(columns, _listed(id), bag, window, time)
+        self._native = _native.Table.make(columns, listed(id), bag, window, time, memory_limit)
         self._lock = threading.RLock()
         self._listeners: list[tuple[View, Listener]] = []
         self._is_ticking = False
@@ -113,16 +117,19 @@ class Table(_Groupable):
         Listeners are called last, all of them, and then the first exception of one is raised.
         """
         with self._lock:
-            if self._is_ticking:
-                raise RuntimeError("a table cannot tick from within its own tick")
-            self._is_ticking = True
-            try:
-                self._native.tick(rows, delete, op)
-                if self._listeners:
-                    self._notify()
-            finally:
-                self._is_ticking = False
+            self._run_tick(self._native.tick, rows, delete, op)
             return self._native.unmatched_deletes()
+
+    def _run_tick(self, native: Callable[..., None], *arguments: object) -> None:
+        if self._is_ticking:
+            raise RuntimeError("a table cannot tick from within its own tick")
+        self._is_ticking = True
+        try:
+            native(*arguments)
+            if self._listeners:
+                self._notify()
+        finally:
+            self._is_ticking = False
 
     def _notify(self) -> None:
         failures = []
@@ -167,6 +174,16 @@ class View(_Groupable):
         """The row with these key cells, if there is one."""
         with self._table._lock:
             return next(iter(self._view.find(key).to_dicts()), None)
+
+    def states(self) -> Rows:
+        """The keys and partial state of each group of a mergeable view, before any `having`."""
+        with self._table._lock:
+            return Rows(self._view.states())
+
+    def merge(self, states: ArrowArray | ArrowStream) -> None:
+        """A tick that takes in the rows behind the states of a view with the same query."""
+        with self._table._lock:
+            self._table._run_tick(self._table._native.merge, self._view, states)
 
     def listen(self, listener: Listener) -> Callable[[], None]:
         """Calls `listener` after each tick that changes this view. Returns what stops that."""

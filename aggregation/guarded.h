@@ -1,0 +1,32 @@
+#pragma once
+
+#include <new>
+
+#include "absl/status/status.h"
+
+#include "tickset/aggregation/memory_limit.h"
+
+namespace tickset {
+
+// Runs `work`, which returns a Status. If that throws, it tells `give_up` the reason. Running out
+// of memory then becomes the result, and any other exception goes on to the caller.
+template <typename Work, typename GiveUp>
+absl::Status Guarded(const Work& work, const GiveUp& give_up) {
+  // Made ahead, since there may be no memory for it when it is needed.
+  static const absl::Status kOutOfMemory = absl::ResourceExhaustedError("a tick ran out of memory");
+  absl::Status reason;
+  try {
+    return work();
+  } catch (const MemoryLimit::Exceeded& exceeded) {
+    reason = exceeded.status;
+  } catch (const std::bad_alloc&) {
+    reason = kOutOfMemory;
+  } catch (...) {
+    give_up(absl::FailedPreconditionError("an earlier tick was cut short by an exception"));
+    throw;
+  }
+  give_up(reason);
+  return reason;
+}
+
+}  // namespace tickset
