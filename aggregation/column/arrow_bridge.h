@@ -2,6 +2,9 @@
 // Bitmap columns travel as binary, with the field metadata tickset.type = bitmap or bitmap64.
 #pragma once
 
+#include <functional>
+#include <string>
+
 #include "absl/status/statusor.h"
 
 #include "tickset/aggregation/column/arrow_abi.h"
@@ -14,8 +17,10 @@ namespace tickset {
 absl::StatusOr<Schema> ImportSchema(const ArrowSchema& schema);
 
 // Moves from `array`, also on failure, and releases it with the last copy or slice of the batch.
-// No cell is copied. Offsets and dictionary indices are checked, in O(rows).
-absl::StatusOr<Batch> ImportBatch(const ArrowSchema& schema, ArrowArray* array);
+// No cell is copied. Offsets and indices are checked, in O(rows + dictionary entries).
+// A column whose type has no DataType is left out, if `is_needed` is given and says no to its name.
+absl::StatusOr<Batch> ImportBatch(const ArrowSchema& schema, ArrowArray* array,
+                                  const std::function<bool(const std::string&)>& is_needed = {});
 
 // The caller must release what these fill in. Exports are copies, and outlive their source.
 void ExportSchema(const Schema& schema, ArrowSchema* out);

@@ -71,9 +71,10 @@ absl::Status InColumn(const std::string& name, const absl::Status& status) {
   return {status.code(), absl::StrCat("column '", name, "': ", status.message())};
 }
 
-}  // namespace
-
-absl::StatusOr<Schema> ImportSchema(const ArrowSchema& schema) {
+// `children` gets the position of each field.
+absl::StatusOr<Schema> ImportFields(const ArrowSchema& schema,
+                                    const std::function<bool(const std::string&)>& is_needed,
+                                    std::vector<int64_t>& children) {
   if (schema.release == nullptr) return absl::InvalidArgumentError("the Arrow schema is released");
   if (schema.format == nullptr || std::string_view(schema.format) != "+s") {
     return absl::InvalidArgumentError("a batch must be an Arrow struct array");
@@ -83,29 +84,41 @@ absl::StatusOr<Schema> ImportSchema(const ArrowSchema& schema) {
     const ArrowSchema& child = *schema.children[i];
     std::string name = child.name == nullptr ? "" : child.name;
     absl::StatusOr<DataType> type = ImportType(child);
+    if (!type.ok() && is_needed && !is_needed(name)) continue;
     if (!type.ok()) return InColumn(name, type.status());
+    children.push_back(i);
     fields.push_back({std::move(name), *std::move(type)});
   }
   TICKSET_RETURN_IF_ERROR(CheckSchema(fields));
   return fields;
 }
 
-absl::StatusOr<Batch> ImportBatch(const ArrowSchema& schema, ArrowArray* array) {
+}  // namespace
+
+absl::StatusOr<Schema> ImportSchema(const ArrowSchema& schema) {
+  std::vector<int64_t> children;
+  return ImportFields(schema, {}, children);
+}
+
+absl::StatusOr<Batch> ImportBatch(const ArrowSchema& schema, ArrowArray* array,
+                                  const std::function<bool(const std::string&)>& is_needed) {
   if (array->release == nullptr) return absl::InvalidArgumentError("the Arrow array is released");
   const std::shared_ptr<ArrowArray> owner(new ArrowArray(std::exchange(*array, {})),
                                           [](ArrowArray* moved) {
                                             moved->release(moved);
                                             delete moved;
                                           });
-  TICKSET_ASSIGN_OR_RETURN(Schema fields, ImportSchema(schema));
+  std::vector<int64_t> children;
+  TICKSET_ASSIGN_OR_RETURN(Schema fields, ImportFields(schema, is_needed, children));
   if (owner->n_children != schema.n_children || owner->length < 0 || owner->offset < 0) {
     return absl::InvalidArgumentError("the Arrow array does not match its schema");
   }
   if (HasNulls(*owner)) return absl::InvalidArgumentError("a batch cannot have null rows");
   Batch::SharedColumns columns;
   for (size_t i = 0; i < fields.size(); ++i) {
-    auto column = ReadArrowColumn(fields[i].type, *schema.children[i], *owner->children[i],
-                                  owner->offset, owner->length, owner);
+    auto column =
+        ReadArrowColumn(fields[i].type, *schema.children[children[i]],
+                        *owner->children[children[i]], owner->offset, owner->length, owner);
     if (!column.ok()) return InColumn(fields[i].name, column.status());
     columns.push_back(*std::move(column));
   }

@@ -102,6 +102,10 @@ void AddFileOptions(CLI::App& app, ReplayFlags& flags) {
   input.Value("--decimal-mark", ".|,", flags.decimal_mark, "Settles numbers such as 1,234");
   input.Value("--date-format", "FORMAT", flags.date_format, "Settles dates, as in %d/%m/%Y");
   input.Value("--table", "NAME", flags.table, "The table to read from a Debezium feed");
+  input
+      .Value("--decimals", "base64|digits", flags.decimals,
+             "Settles Debezium decimals such as \"1200\"")
+      ->check(CLI::IsMember({"base64", "digits"}));
 
   Group output(app, "Output");
   output.Value("--emit", "WHAT", flags.emit, "final (default), changes or snapshot");

@@ -28,6 +28,7 @@ struct ReplayFlags {
   std::string decimal_mark;
   std::string date_format;
   std::string table;
+  std::string decimals;
 
   std::string tick;
   std::optional<uint64_t> tick_rows;

@@ -57,7 +57,8 @@ absl::StatusOr<io::LogOptions> ParseLogOptions(const ReplayFlags& flags) {
                      .encoding = flags.encoding,
                      .header_line = flags.header_line,
                      .nulls = flags.nulls,
-                     .table = flags.table};
+                     .table = flags.table,
+                     .decimals = flags.decimals};
   if (!flags.input_format.empty()) {
     TICKSET_ASSIGN_OR_RETURN(log.format, io::ParseFormat(flags.input_format));
   }
@@ -82,6 +83,7 @@ absl::Status CheckCombinations(const ReplaySettings& settings) {
       {is_debezium && flags.source.id.empty(), "--input-format debezium needs --id"},
       {is_debezium && !flags.op.empty(), "Debezium events carry their own op; leave out --op"},
       {!is_debezium && !flags.table.empty(), "--table needs --input-format debezium"},
+      {!is_debezium && !flags.decimals.empty(), "--decimals needs --input-format debezium"},
       {flags.op.empty() && !flags.op_names.empty(), "--op-names needs --op"},
       {std::ranges::count(flags.files, "-") > 1, "standard input can be read only once"},
       {settings.emit == Emit::kSnapshot && (flags.output.empty() || flags.output == "-"),

@@ -198,6 +198,8 @@ class ParquetFile final : public ColumnarFile {
     for (const auto& [column, reader] : int96_readers_) {
       RedoInt96(static_cast<parquet::Int96Reader&>(*reader), *batch->column_data(column));
     }
+    // Parquet's reader does not check that text is UTF-8.
+    TICKSET_RETURN_IF_ERROR(FromArrow(batch->ValidateFull()));
     return batch;
   } catch (const parquet::ParquetException& error) {
     return BadData(error.what());
@@ -230,8 +232,9 @@ class IpcFile final : public ColumnarFile {
       TICKSET_ASSIGN_OR_RETURN(file_,
                                FromArrow(arrow::ipc::RecordBatchFileReader::Open(file, options)));
     } else {
-      TICKSET_ASSIGN_OR_RETURN(stream_, FromArrow(arrow::ipc::RecordBatchStreamReader::Open(
-                                            bytes_->AsStream(), options)));
+      input_ = bytes_->AsStream();
+      TICKSET_ASSIGN_OR_RETURN(
+          stream_, FromArrow(arrow::ipc::RecordBatchStreamReader::Open(input_, options)));
     }
     names_ = (file_ ? file_->schema() : stream_->schema())->field_names();
     return absl::OkStatus();
@@ -247,12 +250,19 @@ class IpcFile final : public ColumnarFile {
     if (file_ && next_batch_ == file_->num_record_batches()) return nullptr;
     TICKSET_ASSIGN_OR_RETURN(
         RecordBatch batch,
-        FromArrow(file_ ? file_->ReadRecordBatch(next_batch_++) : stream_->Next()));
+        file_ ? FromArrow(file_->ReadRecordBatch(next_batch_++)) : ReadFromStream());
     if (batch == nullptr) return nullptr;
     TICKSET_ASSIGN_OR_RETURN(batch, FromArrow(batch->SelectColumns(fields_)));
     // The buffers are the file's own bytes, so their offsets are not to be trusted.
     TICKSET_RETURN_IF_ERROR(FromArrow(batch->ValidateFull()));
     return batch;
+  }
+
+  absl::StatusOr<RecordBatch> ReadFromStream() {
+    const int64_t start = *input_->Tell();
+    TICKSET_ASSIGN_OR_RETURN(RecordBatch batch, FromArrow(stream_->Next()));
+    if (batch != nullptr || *input_->Tell() > start) return batch;
+    return BadData("the stream has no end marker, so it may be cut short");
   }
 
   double Progress() const override {
@@ -261,6 +271,7 @@ class IpcFile final : public ColumnarFile {
   }
 
   std::shared_ptr<arrow::ipc::RecordBatchFileReader> file_;
+  std::shared_ptr<arrow::io::InputStream> input_;
   std::shared_ptr<arrow::RecordBatchReader> stream_;
   std::vector<int> fields_;
   int next_batch_ = 0;

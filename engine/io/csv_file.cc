@@ -18,7 +18,6 @@ namespace {
 
 using Parser = arrow::csv::BlockParser;
 
-constexpr size_t kMaxColumns = 16384;
 constexpr size_t kMaxPaddedFields = 64 << 20;  // In one piece of text.
 
 // Calls `visit(text, is_quoted)` for each row. Only inlining rids the loop of Arrow's statuses.
@@ -181,7 +180,8 @@ class CsvFile final : public LogFile {
 };
 
 absl::Status CheckHeader(const CsvHeader& header) {
-  if (header.names.size() > kMaxColumns) return BadData("more than ", kMaxColumns, " columns");
+  if (header.is_too_wide) return BadData("more than ", kMaxCsvColumns, " columns");
+  if (header.has_open_quote) return BadData("a quote in the header is opened and not closed");
   const bool is_text =
       !absl::StrContains(header.text, '\0') && (header.is_accepted || IsUtf8(header.text));
   if (is_text) return absl::OkStatus();

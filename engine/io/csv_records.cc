@@ -35,7 +35,12 @@ std::vector<SampleRow> Sample(std::string_view text, bool is_whole_file, char de
     if (record.end != CsvRecord::End::kLineEnd && !is_whole_file) break;
     at += record.size;
     if (std::exchange(line, line + record.lines) < first_line || record.text.empty()) continue;
-    SampleRow row{.record = record, .names = CsvFields(record.text, delimiter), .end = at};
+    SampleRow row{.record = record, .end = at};
+    if (record.fields <= kMaxCsvColumns) {
+      row.names = CsvFields(record.text, delimiter);
+    } else {
+      row.filled = record.fields;
+    }
     for (std::string& name : row.names) {
       absl::StripAsciiWhitespace(&name);
       row.filled += name.empty() ? 0 : 1;
@@ -171,7 +176,9 @@ std::optional<CsvHeader> FindCsvHeader(
                      .names = header.names,
                      .end = header.end,
                      .is_accepted = is_accepted,
-                     .has_rows = rows.size() > 1};
+                     .has_rows = rows.size() > 1,
+                     .is_too_wide = fields > kMaxCsvColumns,
+                     .has_open_quote = header.record.end == CsvRecord::End::kOpenQuote};
   }
   return best;
 }

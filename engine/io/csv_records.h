@@ -39,6 +39,8 @@ std::vector<std::string> CsvFields(std::string_view record, char delimiter);
 // writes bare, such as NA and TRUE.
 bool QuotesAllWords(std::string_view text, char delimiter);
 
+inline constexpr size_t kMaxCsvColumns = 16384;
+
 struct CsvHeader {
   char delimiter = ',';
   std::string text;
@@ -46,6 +48,8 @@ struct CsvHeader {
   size_t end = 0;  // Where the rows begin.
   bool is_accepted = false;
   bool has_rows = false;
+  bool is_too_wide = false;  // Its names are then left unread.
+  bool has_open_quote = false;
 };
 
 // The likeliest header among the first records of `text`, passing over titles and blank rows.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 
 #include "tickset/aggregation/status_macros.h"
@@ -15,17 +15,23 @@ namespace {
 
 using Shape = JsonWalker::Shape;
 
-// What stands for a large value that an update left alone: as text, and as base64 for bytes.
+// What stands for a large value that an update left alone: in text, bytes, an array of text, a map
+// and an array of integers.
 bool IsUnavailable(const TextCell& cell) {
-  return cell.text() == "__debezium_unavailable_value" ||
-         cell.text() == "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==";
+  constexpr std::string_view kForms[] = {
+      "__debezium_unavailable_value",
+      "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==", R"(["__debezium_unavailable_value"])",
+      R"({"__debezium_unavailable_value":"__debezium_unavailable_value"})",
+      "[95,95,100,101,98,101,122,105,117,109,95,117,110,97,118,97,105,108,97,98,108,101,95,118,97,"
+      "108,117,101]"};
+  return std::ranges::count(kForms, cell.text()) > 0;
 }
 
 class DebeziumRows final : public JsonRows {
  public:
   DebeziumRows(const JsonSelection& selection, NameCollector* collector, Block& block,
-               const std::string& picked, std::string& table)
-      : JsonRows(selection, collector, block), picked_(picked), table_(table) {}
+               const LogOptions& options, std::string& table)
+      : JsonRows(selection, collector, block), options_(options), table_(table) {}
 
   absl::Status Add(std::string_view line, uint64_t number) override {
     // Names are noted on a second walk, when the event is known to be of the right table.
@@ -53,7 +59,9 @@ class DebeziumRows final : public JsonRows {
       return BadData("column 'op': ", Quoted(event_.op), " is not one of c, r, u, d and t");
     }
     if (!event_.has_after) return BadData("the event has no 'after'");
-    if (event_.op == "u" && ChangesId()) {
+    const bool changes_id = event_.op == "u" && ChangesId();
+    if (changes_id || event_.op != "u") TICKSET_RETURN_IF_ERROR(CompleteNewRow());
+    if (changes_id) {
       TICKSET_RETURN_IF_ERROR(AppendLine(LineOp::kDelete, before_, number));
     }
     return AppendLine(LineOp::kPut, row_, number);
@@ -132,7 +140,8 @@ class DebeziumRows final : public JsonRows {
     for (const std::string& part : event_.table_parts) {
       if (!part.empty()) absl::StrAppend(&table, table.empty() ? "" : ".", part);
     }
-    if (!picked_.empty() && !absl::EndsWithIgnoreCase("." + table, "." + picked_)) return false;
+    const std::string& picked = options_.table;
+    if (!picked.empty() && !absl::EndsWithIgnoreCase("." + table, "." + picked)) return false;
     if (table_.empty() && collector_ != nullptr && !table.empty()) table_ = table;
     if (table == table_ || table.empty()) return true;
     return BadData("the event is of table ", Quoted(table), " and those before it are of ",
@@ -149,7 +158,21 @@ class DebeziumRows final : public JsonRows {
     return differs;
   }
 
+  // Under a new id there is no old value to keep.
+  absl::Status CompleteNewRow() {
+    for (size_t i = 0; i < row_.size(); ++i) {
+      if (!IsUnavailable(row_[i])) continue;
+      if (before_[i].is_null() || IsUnavailable(before_[i])) {
+        return BadData("column ", Quoted(selection_.names[i]),
+                       " is unavailable in a new row; the table needs REPLICA IDENTITY FULL");
+      }
+      row_[i] = before_[i];
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status AppendLine(LineOp op, Cells cells, uint64_t number) {
+    std::vector<size_t> unchanged;
     for (size_t i = 0; i < cells.size(); ++i) {
       const bool is_id = selection_.columns[i].is_id;
       if (IsAbsent(cells[i])) cells[i] = envelope_[i];
@@ -158,35 +181,53 @@ class DebeziumRows final : public JsonRows {
                        ", which --id names");
       }
       if (op == LineOp::kPut && !is_id && IsUnavailable(cells[i])) {
-        block_.unchanged.push_back({.line = block_.size, .column = i});
+        unchanged.push_back(i);
         cells[i] = {};
       }
-      Decode(i, cells[i]);
+      TICKSET_RETURN_IF_ERROR(Decode(i, cells[i]));
     }
+    for (const size_t column : unchanged) block_.unchanged.push_back({block_.size, column});
     block_.ops.push_back(op);
     Append(cells, number);
     return absl::OkStatus();
   }
 
   // The schema says how a value is encoded. Without one, --types does.
-  void Decode(size_t column, TextCell& cell) {
-    const std::optional<DataType>& type =
+  absl::Status Decode(size_t column, TextCell& cell) {
+    const std::optional<DataType>& declared =
         event_.has_schema ? schema_types_[column] : selection_.columns[column].type;
-    if (event_.has_schema && block_.size == 0) block_.columns[column].declared = type;
-    if (cell.is_null()) return;
+    if (event_.has_schema && block_.size == 0) block_.columns[column].declared = declared;
+    const DataType type = declared.value_or(TypeId::kDouble);
+    if (cell.is_null() || (event_.has_schema && type.id == TypeId::kString))
+      return absl::OkStatus();
     const bool is_string = cell.kind == TextCell::Kind::kString;
     std::optional<std::string> text = DecodeScaledDecimal(cell.text());
-    if (!text && type && type->id == TypeId::kDecimal && is_string) {
-      text = DecodeDecimal(cell.text(), type->scale);
-    } else if (type && (type->id == TypeId::kDate || type->id == TypeId::kTimestamp) &&
-               !is_string) {
-      // A schema gives the unit, but --types TIMESTAMP does not.
-      if (event_.has_schema || type->id == TypeId::kDate) text = DecodeTime(cell.text(), *type);
+    if (!text && type.id == TypeId::kDecimal && is_string) {
+      TICKSET_ASSIGN_OR_RETURN(text, DecodeDecimalString(column, cell.text(), type.scale));
+    } else if ((type.id == TypeId::kDate || type.id == TypeId::kTimestamp) && !is_string) {
+      // A schema gives the unit, as TIMESTAMP_MS does, but a plain TIMESTAMP does not.
+      const bool has_unit =
+          event_.has_schema || type.id == TypeId::kDate || type.unit != TimeUnit::kMicro;
+      if (has_unit) text = DecodeTime(cell.text(), type);
     }
     if (text) cell = {block_.store->Copy(*text), TextCell::Kind::kValue};
+    return absl::OkStatus();
   }
 
-  const std::string& picked_;
+  absl::StatusOr<std::optional<std::string>> DecodeDecimalString(size_t column,
+                                                                 std::string_view text,
+                                                                 int scale) const {
+    const std::string_view form =
+        event_.has_schema ? "base64" : std::string_view(options_.decimals);
+    if (form == "digits") return std::nullopt;
+    std::optional<std::string> decoded = DecodeDecimal(text, scale);
+    if (!decoded || form == "base64" || !std::ranges::all_of(text, absl::ascii_isdigit))
+      return decoded;
+    return BadData("column ", Quoted(selection_.names[column]), ": ", Quoted(text),
+                   " reads in two ways; give --decimals digits or --decimals base64");
+  }
+
+  const LogOptions& options_;
   std::string& table_;
   Event event_;
   Cells before_;
@@ -198,9 +239,9 @@ class DebeziumRows final : public JsonRows {
 }  // namespace
 
 std::unique_ptr<JsonRows> MakeDebeziumRows(const JsonSelection& selection, NameCollector* collector,
-                                           Block& block, const std::string& picked,
+                                           Block& block, const LogOptions& options,
                                            std::string& table) {
-  return std::make_unique<DebeziumRows>(selection, collector, block, picked, table);
+  return std::make_unique<DebeziumRows>(selection, collector, block, options, table);
 }
 
 }  // namespace tickset::io

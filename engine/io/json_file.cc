@@ -16,7 +16,7 @@ class JsonFile final : public LogFile {
   JsonFile(const FileRequest& request, TextInput input, Format format)
       : input_(std::move(input)),
         format_(format),
-        picked_table_(request.options.table),
+        options_(request.options),
         table_(request.table) {}
 
   // Lines need not all have the same members, so this reads until the names will do. Of a pipe it
@@ -80,7 +80,7 @@ class JsonFile final : public LogFile {
     Block block{.origin = piece.origin};
     const std::unique_ptr<JsonRows> rows =
         format_ == Format::kDebezium
-            ? MakeDebeziumRows(selection_, collector, block, picked_table_, table_)
+            ? MakeDebeziumRows(selection_, collector, block, options_, table_)
             : std::make_unique<JsonRows>(selection_, collector, block);
     uint64_t number = piece.origin.first;
     for (std::string_view line : absl::StrSplit(piece.text, '\n')) {
@@ -97,7 +97,7 @@ class JsonFile final : public LogFile {
 
   TextInput input_;
   Format format_;
-  const std::string& picked_table_;
+  const LogOptions& options_;
   std::string& table_;
   TextPiece first_piece_;
   JsonSelection selection_;

@@ -19,6 +19,8 @@ static_assert(JsonWalker::kPadding >= simdjson::SIMDJSON_PADDING);
 
 // Anything deeper is one cell of JSON text, so no input can exhaust the stack.
 constexpr int kMaxDepth = 16;
+// So is what lies under a longer path, which each of its members would repeat.
+constexpr size_t kMaxPathBytes = 1024;
 
 bool IsLiteral(std::string_view token) {
   // Python writes the last three, though JSON has no such words.
@@ -63,7 +65,7 @@ struct Walking {
   simdjson::error_code Nested(json::value& value, Shape shape, int depth) {
     Container container;
     SIMDJSON_TRY(value.get(container));
-    if (depth < kMaxDepth && enter(path, shape)) {
+    if (depth < kMaxDepth && path.size() <= kMaxPathBytes && enter(path, shape)) {
       path += '.';
       return Members(container, depth + 1);
     }

@@ -67,10 +67,10 @@ class JsonRows {
   Cells row_;
 };
 
-// For Debezium's change events. `picked` is the table to keep, if the user named one. Otherwise
+// For Debezium's change events. Unless `options` pick a table,
 // all must be about `table`, which is set by the first event if `collector` is given.
 std::unique_ptr<JsonRows> MakeDebeziumRows(const JsonSelection& selection, NameCollector* collector,
-                                           Block& block, const std::string& picked,
+                                           Block& block, const LogOptions& options,
                                            std::string& table);
 
 }  // namespace tickset::io

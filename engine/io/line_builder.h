@@ -1,7 +1,6 @@
 // From a file's blocks to typed lines.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -38,6 +38,7 @@ struct LogOptions {
 
   // For Debezium: the one table to read, as TABLE, SCHEMA.TABLE or DB.SCHEMA.TABLE.
   std::string table;
+  std::string decimals;  // How events with no schema spell them: base64, digits, or empty.
 };
 
 }  // namespace tickset::io

@@ -60,6 +60,18 @@ bool IsOneSpelling(std::string_view text, double value, int decimals) {
   return text == std::string_view(buffer, end);
 }
 
+bool HasShortestDigits(std::string_view text, double value) {
+  const auto significant = [](std::string_view number) {
+    std::string digits(number.substr(0, number.find_first_of("eE")));
+    std::erase_if(digits, [](char c) { return c == '-' || c == '.'; });
+    return digits.erase(digits.find_last_not_of('0') + 1).erase(0, digits.find_first_not_of('0'));
+  };
+  char shortest[32];
+  const char* end =
+      std::to_chars(shortest, std::end(shortest), value, std::chars_format::scientific).ptr;
+  return significant(text) == significant({shortest, end});
+}
+
 std::optional<Int128> ParseDecimal(std::string_view text, const DataType& type, bool may_round) {
   // The wider type leaves room for digits that are about to be rounded away.
   constexpr int kWidest = arrow::Decimal256::kMaxPrecision;

@@ -16,6 +16,9 @@ std::optional<std::string> PlainNumber(std::string_view text, Reading::Digits di
 // Whether `text`, which is a plain number, is the one spelling of `value` that has these decimals.
 bool IsOneSpelling(std::string_view text, double value, int decimals);
 
+// Whether a plain number has the fewest digits that give `value`, wherever its point is.
+bool HasShortestDigits(std::string_view text, double value);
+
 // The unscaled value of a plain number. Digits that do not fit round half up, or else fail.
 std::optional<Int128> ParseDecimal(std::string_view text, const DataType& type, bool may_round);
 

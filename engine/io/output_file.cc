@@ -66,6 +66,8 @@ absl::Status OutputFile::Write(std::string_view bytes) {
 }
 
 absl::Status OutputFile::Commit() {
+  // Otherwise a crash could leave the new name on bytes that never reached the disk.
+  if (!temporary_path_.empty() && fdatasync(descriptor_) != 0) return Failure();
   if (close(std::exchange(descriptor_, -1)) != 0) return Failure();
   if (!temporary_path_.empty() && rename(temporary_path_.c_str(), path_.c_str()) != 0) {
     return Failure();

@@ -97,7 +97,8 @@ bool IsExactDouble(const TextCell& cell, const Reading& reading, double& value) 
   std::string text(cell.text());
   if (cell.kind == Kind::kValue) {
     constexpr double kFirstGap = 0x1p53;
-    return FromChars(text, value) && (!std::isfinite(value) || std::abs(value) < kFirstGap);
+    if (!FromChars(text, value)) return false;
+    return !std::isfinite(value) || (std::abs(value) < kFirstGap && HasShortestDigits(text, value));
   }
   if (reading.digits == Reading::Digits::kDecimalComma) {
     if (absl::StrContains(text, '.')) return false;

@@ -6,7 +6,6 @@
 #include "hwy/contrib/sort/vqsort.h"
 
 #include "tickset/aggregation/column/sort_key.h"
-#include "tickset/aggregation/status_macros.h"
 
 namespace tickset::io {
 namespace {

@@ -10,6 +10,7 @@
 
 #include "tickset/aggregation/column/arrow_bridge.h"
 #include "tickset/engine/query/decimals.h"
+#include "tickset/engine/query/names.h"
 
 namespace tickset::python {
 namespace {
@@ -78,7 +79,8 @@ nb::capsule NewCapsule(const char* name) {
                      [](void* content) noexcept { delete static_cast<Owned<Struct>*>(content); });
 }
 
-absl::StatusOr<std::vector<Batch>> ReadStream(ArrowArrayStream& stream) {
+absl::StatusOr<std::vector<Batch>> ReadStream(
+    ArrowArrayStream& stream, const std::function<bool(const std::string&)>& is_needed) {
   const auto failure = [&] {
     const char* cause = stream.get_last_error(&stream);
     return absl::UnknownError(absl::StrCat("the Arrow stream failed: ", cause ? cause : ""));
@@ -90,7 +92,7 @@ absl::StatusOr<std::vector<Batch>> ReadStream(ArrowArrayStream& stream) {
     Owned<ArrowArray> array;
     if (stream.get_next(&stream, &array) != 0) return failure();
     if (array.release == nullptr) return batches;
-    absl::StatusOr<Batch> batch = ImportBatch(schema, &array);
+    absl::StatusOr<Batch> batch = ImportBatch(schema, &array, is_needed);
     if (!batch.ok()) return batch.status();
     batches.push_back(*std::move(batch));
   }
@@ -180,18 +182,21 @@ Schema ImportSchemaCapsule(nb::handle exporter) {
   return Checked(ImportSchema(*Open<ArrowSchema>(capsule, "arrow_schema")));
 }
 
-std::vector<Batch> ImportCapsules(nb::handle exporter) {
+std::vector<Batch> ImportCapsules(nb::handle exporter, const Schema& needed) {
+  const auto is_needed = [&](const std::string& name) {
+    return MatchName(ColumnNames(needed), name).ok();
+  };
   if (nb::hasattr(exporter, "__arrow_c_array__")) {
     const nb::object pair = exporter.attr("__arrow_c_array__")();
     return {Checked(ImportBatch(*Open<ArrowSchema>(pair[0], "arrow_schema"),
-                                Open<ArrowArray>(pair[1], "arrow_array")))};
+                                Open<ArrowArray>(pair[1], "arrow_array"), is_needed))};
   }
   const nb::object capsule = exporter.attr("__arrow_c_stream__")();
   ArrowArrayStream& stream = *Open<ArrowArrayStream>(capsule, "arrow_array_stream");
   // The stream's producer may be a query whose own threads need the GIL.
   return Checked([&] {
     const nb::gil_scoped_release released;
-    return ReadStream(stream);
+    return ReadStream(stream, is_needed);
   }());
 }
 

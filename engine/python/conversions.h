@@ -26,7 +26,8 @@ nb::object ToObject(const DataType& type, const Value& value);
 
 // The Arrow PyCapsule interface. No cell is copied on the way in.
 Schema ImportSchemaCapsule(nb::handle exporter);
-std::vector<Batch> ImportCapsules(nb::handle exporter);
+// A column of a type that tickset lacks is an error only if `needed` has its name.
+std::vector<Batch> ImportCapsules(nb::handle exporter, const Schema& needed);
 nb::capsule ExportSchemaCapsule(const Schema& schema);
 nb::capsule ExportArrayCapsule(const Batch& batch);
 nb::capsule ExportStreamCapsule(const Batch& batch);

@@ -41,12 +41,6 @@ absl::StatusOr<Batch> CopySorted(io::ResultRows& rows, size_t key_count, Positio
   return Batch::FromBuffers(rows.schema(), std::move(columns), positions.size());
 }
 
-std::shared_ptr<const ColumnSource> Nulls(const DataType& type) {
-  return std::make_shared<CallbackColumn>(type, [](RowKeys rows, ColumnBuffer& out) {
-    while (out.size() < rows.size()) out.AppendNull();
-  });
-}
-
 }  // namespace
 
 View::View(query::PlannedView planned) : planned_(std::move(planned)) {
@@ -160,8 +154,8 @@ absl::StatusOr<Lines> LiveTable::ToLines(const Batch& batch, LineOp op,
   Batch::SharedColumns columns;
   for (const Field& field : schema_) {
     const bool is_needed = Needs(op, columns.size());
-    TICKSET_ASSIGN_OR_RETURN(columns.emplace_back(),
-                             is_needed ? query::ConformColumn(batch, field) : Nulls(field.type));
+    TICKSET_ASSIGN_OR_RETURN(columns.emplace_back(), is_needed ? query::ConformColumn(batch, field)
+                                                               : query::NullColumn(field.type));
   }
   TICKSET_ASSIGN_OR_RETURN(lines.cells,
                            Batch::FromColumns(schema_, std::move(columns), batch.size()));

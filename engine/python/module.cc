@@ -86,7 +86,7 @@ void AppendLines(const LiveTable& table, nb::handle rows, LineOp op,
       !(nb::hasattr(rows, "__arrow_c_array__") || nb::hasattr(rows, "__arrow_c_stream__"))) {
     return lines.push_back(FromDicts(table, rows, op, op_column));
   }
-  for (const Batch& batch : ImportCapsules(rows)) {
+  for (const Batch& batch : ImportCapsules(rows, table.schema())) {
     lines.push_back(Checked(table.ToLines(batch, op, op_column)));
   }
 }
@@ -198,7 +198,7 @@ void BindTables(nb::module_& module) {
            "having"_a, "keep_empty"_a, "mergeable"_a, nb::rv_policy::reference_internal)
       .def("tick", Tick, "rows"_a.none(), "delete"_a.none(), "op"_a.none())
       .def("merge", [](LiveTable& table, const View& view, nb::handle states) {
-        const std::vector<Batch> batches = ImportCapsules(states);
+        const std::vector<Batch> batches = ImportCapsules(states, view.group_by().StateSchema());
         Check(WithoutGil([&] { return table.MergeStates(view, batches); }));
       });
 

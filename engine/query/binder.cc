@@ -20,6 +20,24 @@ using Literal = Expression::Literal;
 
 // Definitions that build on each other can pass the parser's limit, which sees one at a time.
 constexpr int kMaxHeight = 6 * kMaxDepth;
+// These two can double with each definition.
+constexpr uint64_t kMaxBranches = 4096;
+constexpr size_t kMaxConstantBytes = size_t{1} << 20;
+
+absl::Status CheckSize(const Expression& value) {
+  if (value.height > kMaxHeight) {
+    return absl::InvalidArgumentError("this nests too deeply, counting the definitions it uses");
+  }
+  if (value.branches > kMaxBranches) {
+    return absl::InvalidArgumentError(absl::StrCat("this has over ", kMaxBranches,
+                                                   " branches, counting each use of a definition"));
+  }
+  const auto* text = value.constant ? std::get_if<std::string>(&*value.constant) : nullptr;
+  if (text != nullptr && text->size() > kMaxConstantBytes) {
+    return absl::InvalidArgumentError("a constant may have at most 1 MiB");
+  }
+  return absl::OkStatus();
+}
 
 Expression MakeLiteral(const DataType& type, Value value, Literal literal) {
   Expression constant = Constant(type, std::move(value));
@@ -112,10 +130,7 @@ absl::StatusOr<Expression> Scope::BindCall(const Syntax& call) const {
     TICKSET_ASSIGN_OR_RETURN(arguments.emplace_back(), Bind(argument));
   }
   Bound bound = Apply(call, std::move(arguments));
-  if (bound.ok() && bound->height > kMaxHeight) {
-    bound = absl::InvalidArgumentError("this nests too deeply, counting the definitions it uses");
-  }
-  if (!bound.ok()) return InText(call.text, bound.status());
+  TICKSET_RETURN_IF_ERROR(InText(call.text, bound.ok() ? CheckSize(*bound) : bound.status()));
   return bound;
 }
 

@@ -33,7 +33,21 @@ absl::StatusOr<Expression> CastExactly(const Field& given, const DataType& type)
   return Choose(IsSame(back, value), cast, failure);
 }
 
+bool HasOnlyNulls(const ColumnSource& column, size_t size) {
+  ColumnBuffer scratch;
+  for (RowKey row = 0; row < size; ++row) {
+    if (column.Read({row}, scratch).state(0) != CellState::kNull) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+std::shared_ptr<const ColumnSource> NullColumn(const DataType& type) {
+  return std::make_shared<CallbackColumn>(type, [](RowKeys rows, ColumnBuffer& out) {
+    while (out.size() < rows.size()) out.AppendNull();
+  });
+}
 
 std::shared_ptr<const ColumnSource> ShareColumn(const Batch& batch, size_t position) {
   return {std::make_shared<const Batch>(batch), batch.columns()[position]};
@@ -65,6 +79,7 @@ absl::StatusOr<std::shared_ptr<const ColumnSource>> ConformColumn(const Batch& b
                            MatchName(ColumnNames(batch.schema()), field.name));
   const Field& given = batch.schema()[position];
   if (given.type == field.type) return ShareColumn(batch, position);
+  if (HasOnlyNulls(*batch.columns()[position], batch.size())) return NullColumn(field.type);
   TICKSET_ASSIGN_OR_RETURN(const Expression cast, CastExactly(given, field.type));
   return ComputeColumn(ToColumn(cast, field, "a conversion to " + field.type.ToString()), batch);
 }

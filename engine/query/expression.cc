@@ -121,6 +121,7 @@ Expression Make(const DataType& type, Fails fails, Operation operation) {
   bool is_constant = !operation.arguments.empty();
   for (const Expression& argument : operation.arguments) {
     expression.height = std::max(expression.height, argument.height + 1);
+    expression.branches += argument.branches;
     expression.can_fail = expression.can_fail || argument.can_fail;
     is_constant = is_constant && argument.constant.has_value();
   }
@@ -324,7 +325,9 @@ Expression OnlyWhere(const Expression& mask, const Expression& value) {
   if (!value.can_fail) return value;  // Running it on all rows costs less than picking some.
   if (mask.constant)
     return *mask.constant == Value(Int128{1}) ? value : Constant(value.type, Null{});
-  return Make(value.type, Fails::kNever, {RunOnlyWhere, {mask, value}});
+  Expression branch = Make(value.type, Fails::kNever, {RunOnlyWhere, {mask, value}});
+  branch.branches = value.branches + 1;
+  return branch;
 }
 
 Expression NullOnFailure(const Expression& operand, const Expression& value) {

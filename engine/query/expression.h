@@ -30,6 +30,8 @@ struct Expression {
   Literal literal = Literal::kNone;
   // The longest chain of operations beneath this one, which evaluation recurses through.
   int height = 0;
+  // Of conditions, counted once for each use, since two branches cannot share their work.
+  uint64_t branches = 0;
   bool can_fail = false;
 };
 

@@ -129,6 +129,14 @@ absl::StatusOr<ParsedView> ParseView(const ViewText& text) {
   if (view.by.empty() && view.aggregates.empty()) {
     return absl::InvalidArgumentError("a query needs a key or an aggregate, such as count()");
   }
+  // Planning is quadratic in these.
+  constexpr size_t kMaxColumns = 2048;
+  if (std::max({view.by.size(), view.with.size(), view.aggregates.size(),
+                view.AggregateCalls().size()}) > kMaxColumns) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("a query may have at most ", kMaxColumns,
+                     " each of keys, computed columns and aggregates"));
+  }
   return view;
 }
 

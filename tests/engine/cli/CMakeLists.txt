@@ -1,3 +1,5 @@
 tickset_pytest(replay "test_live.py;test_profile.py;test_replay.py")
+tickset_pytest(limits "test_failures.py;test_limits.py")
+tickset_pytest(docs test_docs.py)
 tickset_pytest(gen test_gen.py)
 tickset_pytest(bitmap test_bitmap.py)

@@ -174,6 +174,11 @@ def test_changes_read_back_as_a_log(program):
     assert program.run(read_back, stdin=changes.raw).text == final.text
 
 
+def test_a_change_in_only_a_hidden_aggregate_is_not_emitted(program):
+    query = f"{KEYED} --by key --agg count() --having sum(value)>0 --emit changes"
+    assert program.replay(log("1,I,1,a,1 2,U,1,a,2"), query).lines == ["1,insert,a,1"]
+
+
 def test_ticks_before_a_bad_line_are_emitted(program):
     query = f"{KEYED} --agg sum(value) --emit changes"
     run = program.replay(log("1,I,1,a,1 2,I,2,a,2 2,I,3,a,x"), query, status=1)

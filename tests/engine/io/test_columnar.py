@@ -40,6 +40,16 @@ def test_file_pipe_and_cut_off_file(program, form):
     assert f"log.{form}" in program.replay(log[:-30], QUERY, name=f"log.{form}", status=1).errors
 
 
+def test_stream_cut_between_batches(program):
+    run = program.replay(encode(LOG, "arrows")[:-8], QUERY, name="log.arrows", status=1)
+    assert "end marker" in run.errors
+
+
+def test_parquet_text_must_be_utf8(program):
+    table = pa.table({"k": pa.array([b"\xff\xfe"]).view(pa.string())})
+    assert "UTF8" in program.replay(encode(table, "parquet"), "--by k", "a.parquet", 1).errors
+
+
 def test_column_of_an_unusable_type_is_named(program):
     run = program.replay(encode(LOG, "parquet"), "--by unused --agg count()", "a.parquet", status=1)
     assert "'unused'" in run.errors

@@ -6,6 +6,7 @@ import json
 import pytest
 
 DEBEZIUM = "--input-format debezium --id id"
+UNAVAILABLE = "__debezium_unavailable_value"
 
 
 def lines(*values):
@@ -79,6 +80,44 @@ def test_decimals_need_a_scale(program):
     assert replay(program, lines(*wrapped), query).lines == answer
     assert replay(program, lines(*events), f"{query} --types x:DECIMAL(9,2)").lines == answer
     assert "scale" in replay(program, lines(*events), query, status=1).errors
+
+
+def test_a_decimal_that_is_digits_and_base64_needs_an_option(program):
+    log = lines(event("c", after={"id": 1, "x": "1200"}))
+    query = f"{DEBEZIUM} --agg sum(x) --types x:DECIMAL(9,2)"
+    assert "--decimals" in replay(program, log, query, status=1).errors
+    assert replay(program, log, f"{query} --decimals digits").lines == ["1200.00"]
+    assert replay(program, log, f"{query} --decimals base64").lines == ["-26590.20"]
+
+
+@pytest.mark.parametrize("missing", [UNAVAILABLE, [UNAVAILABLE], {UNAVAILABLE: UNAVAILABLE}])
+def test_an_unavailable_value_is_never_lost(program, missing):
+    def run(*events, status=0):
+        log = lines(event("c", after={"id": 1, "k": "big"}), *events).replace(": ", ":")
+        return replay(program, log, f"{DEBEZIUM} --by id,k", status=status)
+
+    assert run(event("u", after={"id": 1, "k": missing})).lines == ["1,big"]
+    moved = {"id": 2, "k": missing}
+    assert run(event("u", before={"id": 1, "k": "big"}, after=moved)).lines == ["2,big"]
+    assert "REPLICA IDENTITY" in run(event("c", after=moved), status=1).errors
+
+
+def test_numbers_that_one_double_would_merge_stay_apart_as_keys(program):
+    log = '{"k": 1.00000000000000000001}\n{"k": 1.00000000000000000002}\n'
+    assert len(replay(program, log, "--by k").lines) == 2
+    log = '{"k": 0.50}\n{"k": 5e-1}\n{"k": 0.0}\n{"k": 0.30000000000000004}\n'
+    assert replay(program, log, "--by k").lines == ["0", "0.30000000000000004", "0.5"]
+
+
+def test_text_is_not_decoded_and_a_unit_can_be_given(program):
+    text = '{"scale":2,"value":"BPs="}'
+    log = lines(
+        with_schema(event("c", after={"id": 1, "k": text}), {"field": "k", "type": "string"})
+    )
+    assert replay(program, log, f"{DEBEZIUM} --by k").rows == [{"k": text}]
+    log = lines(event("c", after={"id": 1, "at": 1500}))
+    run = replay(program, log, f"{DEBEZIUM} --by at --types at:TIMESTAMP_MS")
+    assert run.lines == ["1970-01-01 00:00:01.5"]
 
 
 def test_schema_explains_times_and_scaled_decimals(program):

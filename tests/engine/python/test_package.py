@@ -74,6 +74,14 @@ def test_arrow_in_and_out():
     assert duckdb.from_arrow(result).fetchall() == [("k0", 2498, 6247498), ("k1", 2500, 6249999)]
 
 
+def test_columns_of_nulls_and_unused_columns_of_any_type():
+    table, view = orders()
+    table.tick(pa.table({"unused": [{"a": 1}], "id": [1], "k": [None], "x": [2]}))
+    assert tuples(view.snapshot()) == [(None, 1, 2)]
+    with pytest.raises(TypeError, match="'k'"):
+        table.tick(pa.table({"id": [1], "k": [{"a": 1}], "x": [2]}))
+
+
 def test_every_type_comes_back_from_dicts_and_arrow():
     row = {
         "b": True,
