@@ -31,7 +31,7 @@ SourceTable::SourceTable(TableShape shape) : shape_(std::move(shape)), line_sche
 void SourceTable::Limit(std::shared_ptr<MemoryLimit> limit) {
   account_.emplace(std::move(limit), [this] {
     std::vector<MemoryUse> parts = Memory();
-    parts.push_back({"the lines of one tick", staged_bytes_});
+    parts.push_back({"the lines of one tick", std::max(staged_bytes_, applied_bytes_)});
     return parts;
   });
 }
@@ -94,6 +94,7 @@ absl::Status SourceTable::CheckOps(const Lines& lines, LineOp last_allowed, cons
 void SourceTable::Tick() {
   ReleaseTick();
   counters_ = {};
+  applied_bytes_ = shape_.append_only ? staged_bytes_ : 0;
   Apply(absl::MakeSpan(staged_));
   DropStaged();
 }

@@ -109,6 +109,7 @@ class SourceTable : public TickingTable {
   Schema line_schema_;
   std::vector<Lines> staged_;
   uint64_t staged_lines_ = 0;
+  uint64_t applied_bytes_ = 0;  // An append table keeps its lines until the next tick.
   uint64_t staged_bytes_ = 0;  // Counted only under a limit.
 };
 

@@ -160,6 +160,7 @@ size_t ReadTimes(const Reading& reading, Cells cells, ColumnBuffer& out,
                  std::optional<T> (*parse)(std::string_view, const Reading&)) {
   return ReadEach<T>(reading, cells, out, [&](const TextCell& cell, T& value) {
     const std::string_view text = absl::StripAsciiWhitespace(cell.text());
+    if (text.size() > kMaxTimeBytes) return false;
     const std::optional<T> parsed = parse(text, reading);
     value = parsed.value_or(0);
     if (!parsed || !MustBeExact(cell, reading)) return parsed.has_value();

@@ -9,6 +9,9 @@
 
 namespace tickset::io {
 
+// A longer text is no time, and trying each format on it would copy it each time.
+inline constexpr size_t kMaxTimeBytes = 256;
+
 // Days since 1970.
 std::optional<int32_t> ParseDate(std::string_view text, const Reading& reading);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tickset/engine/io/time_text.h"
+
 namespace tickset::io {
 namespace {
 
@@ -165,7 +167,7 @@ bool TypeGuess::Narrow(absl::Span<const TextCell> cells, const Origin& origin) {
     Reading& reading = candidate.reading;
     if (reading.is_exact && reading.type.id == TypeId::kTimestamp &&
         reading.exact_example.empty() && first_value != cells.end()) {
-      reading.exact_example = first_value->text();
+      reading.exact_example = first_value->text().substr(0, kMaxTimeBytes);
     }
     reaches.push_back(Reach(candidate, cells));
     // The rest are tried only if this one fails, and then on the whole input.

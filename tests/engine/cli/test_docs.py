@@ -30,7 +30,8 @@ def test_commands(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_links(page):
-    for path, anchor in re.findall(r"\]\(([^:)#]*)#?([^:)]*)\)", page.read_text()):
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+    for path, anchor in re.findall(r"\]\(([^:)#]*)#?([^:)]*)\)", prose):
         target = page.parent / (path or page.name)
         assert target.exists()
         if anchor:

@@ -85,8 +85,8 @@ def test_a_bitmap_of_every_id_is_not_expanded(program):
     ("options", "part"),
     [
         ("--agg n=count_distinct(id)", "state of n"),
-        ("--by id", "group records"),
-        ("--id id --agg count()", "source rows"),
+        ("--by id", "key index"),
+        ("--id id --agg count()", "source id index"),
         ("--tick day --agg sum(id)", "the lines of one tick"),
     ],
 )
