@@ -43,7 +43,7 @@ tickset_library(
           storage/record_store.cc
           storage/slot_table.cc
           storage/stored_column.cc
-  PUBLIC tickset::rowset absl::btree absl::function_ref absl::span absl::statusor
+  PUBLIC tickset::rowset absl::function_ref absl::span absl::statusor
   PRIVATE absl::fixed_array absl::flat_hash_map absl::flat_hash_set absl::hash absl::inlined_vector
           absl::int128 absl::str_format absl::strings absl::time spdlog::spdlog)
 

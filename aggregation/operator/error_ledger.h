@@ -1,11 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <tuple>
 #include <utility>
-
-#include "absl/container/btree_map.h"
 
 #include "tickset/aggregation/state_codec.h"
 #include "tickset/aggregation/storage/record_store.h"
@@ -39,8 +38,9 @@ class ErrorLedger {
  private:
   void Remember(Slot slot, size_t lane);
 
-  absl::btree_map<std::tuple<Slot, size_t, std::string>, int64_t> counts_;
-  absl::btree_map<std::pair<Slot, size_t>, std::optional<std::string>> before_;
+  // Abseil's B-tree leaks when an allocation fails.
+  std::map<std::tuple<Slot, size_t, std::string>, int64_t> counts_;
+  std::map<std::pair<Slot, size_t>, std::optional<std::string>> before_;
 };
 
 }  // namespace tickset
