@@ -110,7 +110,7 @@ class SourceTable : public TickingTable {
   std::vector<Lines> staged_;
   uint64_t staged_lines_ = 0;
   uint64_t applied_bytes_ = 0;  // An append table keeps its lines until the next tick.
-  uint64_t staged_bytes_ = 0;  // Counted only under a limit.
+  uint64_t staged_bytes_ = 0;   // Counted only under a limit.
 };
 
 }  // namespace tickset

@@ -8,8 +8,9 @@ import importlib
 import os
 import tempfile
 import time
+from collections.abc import Callable
 
-from pyspark.sql import SparkSession, functions
+from pyspark.sql import DataFrame, SparkSession, functions
 
 tickset_spark = importlib.import_module("tickset.spark")
 
@@ -20,7 +21,7 @@ def race(spark: SparkSession, folder: str, arguments: argparse.Namespace) -> Non
         f"date_add(DATE '2024-01-01', int(pmod(xxhash64(id, 2), {arguments.days}))) AS active_date",
     ).write.parquet(folder)
     visits = spark.read.parquet(folder)
-    jobs = {
+    jobs: dict[str, Callable[[], DataFrame]] = {
         "Spark count(distinct)": lambda: visits.groupBy("active_date").agg(
             functions.count_distinct("id")
         ),

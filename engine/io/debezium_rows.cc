@@ -22,8 +22,8 @@ bool IsUnavailable(const TextCell& cell) {
       "__debezium_unavailable_value",
       "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==", R"(["__debezium_unavailable_value"])",
       R"({"__debezium_unavailable_value":"__debezium_unavailable_value"})",
-      "[95,95,100,101,98,101,122,105,117,109,95,117,110,97,118,97,105,108,97,98,108,101,95,118,97,"
-      "108,117,101]"};
+      ("[95,95,100,101,98,101,122,105,117,109,95,117,110,97,118,97,105,108,97,98,108,101,95,118,97,"
+       "108,117,101]")};
   return std::ranges::count(kForms, cell.text()) > 0;
 }
 

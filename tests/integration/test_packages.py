@@ -1,6 +1,6 @@
 """Each kind of package is made, and runs the README's job outside the checkout.
 
-This compiles the project three times over. FetchContent and pip's git URL see only what is committed.
+This compiles the project three times. FetchContent and pip's git URL see only what is committed.
 """
 
 import os

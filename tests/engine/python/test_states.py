@@ -70,9 +70,10 @@ def test_states_of_another_query_are_refused():
 
 def test_a_table_over_its_memory_limit_refuses_every_call():
     table, view = mergeable("list(id, n)", memory_limit=1_000_000)
-    rows = [{"id": id, "k": "a", "n": id, "b": None} for id in range(12_000)]
+    rows = [{"id": id, "k": "a", "n": id, "b": None} for id in range(100_000)]
     with pytest.raises(MemoryError, match="state of list"):
-        table.tick(rows)
+        for first in range(0, len(rows), 1000):
+            table.tick(rows[first : first + 1000])
     for call in [table.tick, view.snapshot, view.changes, view.states, view.__len__]:
         with pytest.raises(MemoryError, match="state of list"):
             call()
