@@ -65,7 +65,7 @@ std::vector<LogLine> RandomLog(Random& random, const verify::Pipeline& pipeline)
   const bool is_keyed = std::holds_alternative<KeyedSource>(pipeline.source);
   const bool is_bag = std::holds_alternative<BagSource>(pipeline.source);
   const uint64_t variety = random.OneOf<uint64_t>({3, 10, 40, 1000});
-  std::vector<LogLine> log(random.OneOf<size_t>({30, 150, 150, 1500}));
+  std::vector<LogLine> log(random.Size({30, 150, 150, 1500}));
   for (size_t i = 0; i < log.size(); ++i) {
     LogLine& line = log[i];
     for (size_t column = 0; column < 4; ++column) {

@@ -32,7 +32,7 @@ class Host {
  public:
   Host(Random& random, TableShape::Order order, bool mergeable = false)
       : random_(random),
-        tick_size_(random.OneOf<uint64_t>({2, 5, 5, 20, 20, 20, 100, 900})),
+        tick_size_(random.Size({2, 5, 5, 20, 20, 20, 100, 900})),
         key_variety_(random.OneOf<uint64_t>({2, 5, 30, 2000})),
         value_variety_(random.OneOf<uint64_t>({3, 9, 40, 5000})),
         has_errors_(random.OneIn(4)) {

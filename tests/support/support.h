@@ -36,7 +36,8 @@ class Random {
  public:
   explicit Random(uint64_t seed) : engine_(seed) {}
   // A fuzzer's bytes make the choices, for as long as they last.
-  explicit Random(std::string_view choices) : engine_(choices.size()), choices_(choices) {}
+  explicit Random(std::string_view choices)
+      : engine_(choices.size()), choices_(choices), is_fuzzed_(true) {}
 
   uint64_t Bits() { return Take(8); }
   uint64_t Below(uint64_t bound) { return Take(bound <= 256 ? 1 : 2) % bound; }
@@ -44,6 +45,11 @@ class Random {
   template <typename T>
   T OneOf(const std::vector<T>& choices) {
     return choices[Below(choices.size())];
+  }
+
+  // One of `sizes`, which ascend. A fuzzer gets only the first few, since it needs many quick runs.
+  uint64_t Size(const std::vector<uint64_t>& sizes) {
+    return sizes[Below(is_fuzzed_ ? (sizes.size() + 1) / 3 : sizes.size())];
   }
 
   DataType Type();
@@ -57,6 +63,7 @@ class Random {
 
   std::mt19937_64 engine_;
   std::string_view choices_;
+  bool is_fuzzed_ = false;
 };
 
 // Runs `play` for `count` seeds, or TICKSET_TEST_ROUNDS times as many, up to the first failure.
