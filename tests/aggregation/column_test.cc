@@ -159,5 +159,12 @@ TEST(Batch, RefusesCellsThatDoNotFit) {
               Fails(StatusCode::kInvalidArgument, "0 cells for 1 columns"));
 }
 
+TEST(CallbackColumn, PutsAllInErrorIfACellIsMissing) {
+  const CallbackColumn column(TypeId::kBool, [](RowKeys, ColumnBuffer& out) { out.Append(true); });
+  ColumnBuffer scratch;
+  EXPECT_THAT(absl::Span(column.Read({3, 4}, scratch).states, 2),
+              ElementsAre(CellState::kError, CellState::kError));
+}
+
 }  // namespace
 }  // namespace tickset::test

@@ -250,5 +250,26 @@ TEST(Graph, RefusesViewsThatCannotBeRight) {
               Fails(StatusCode::kFailedPrecondition, "append-only"));
 }
 
+TEST(Graph, RefusesAWindowOverTextAndALineWithNoId) {
+  KeyedLog log(TypeId::kInt64, {});
+  const Schema& schema = log.source->line_schema();
+  EXPECT_THAT(log.graph.AddSource(schema, LastSpanSource{"key", 1}).status(),
+              Fails(StatusCode::kInvalidArgument, "'key' is VARCHAR"));
+  EXPECT_THAT(log.source->Stage({Rows(schema, {{Int(1), "a", Int(1)}}), {}, {{0, 0}}}),
+              Fails(StatusCode::kInvalidArgument, "leaves out its id"));
+}
+
+TEST(Graph, ATableCanDriveAGroupByOutsideIt) {
+  KeyedLog log(TypeId::kInt64, {"sum"});
+  const auto outside =
+      GroupBy::Make(log.source->shape(), {{"key"}, {{"sum", "sum", {"value"}}}}).value();
+  for (const std::vector<Line>& tick : {std::vector<Line>{{1, "a", Int(2)}, {2, "b", Int(3)}},
+                                        std::vector<Line>{{1, "b", Int(4)}}}) {
+    log.Tick(tick);
+    ASSERT_OK(outside->Apply(*log.source));
+  }
+  EXPECT_THAT(Sorted(*outside), ElementsAre(Row{"b", Int(7)}));
+}
+
 }  // namespace
 }  // namespace tickset::test
