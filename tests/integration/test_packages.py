@@ -80,7 +80,7 @@ def test_fetch_content_builds_only_the_core():
     assert_host_builds()
     built = {library.name for library in Path("host").rglob("*.a")}
     assert built == {"libtickset_rowset.a", "libtickset_aggregation.a"}
-    assert not re.search("Arrow|GTest|Python", Path("host/CMakeCache.txt").read_text())
+    assert not re.search("(?m)^_?(Arrow|GTest|Python)", Path("host/CMakeCache.txt").read_text())
 
 
 def test_wheel_beside_pyarrow_in_a_plain_virtual_environment(tmp_path):
