@@ -7,7 +7,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 "$1" -m venv "$work/venv"
-"$work/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$work" "$root"
+# Debian's Python keeps a header under /usr/include, where the environment's compiler does not look.
+CXXFLAGS="-idirafter /usr/include" "$work/venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$work" "$root"
 wheel unpack --dest "$work/unpacked" "$work"/*.whl
 unpacked=$(echo "$work"/unpacked/*)
 python "$root/cmake/carry_libraries.py" "$unpacked/tickset.libs" "$unpacked"/tickset/_native.*.so \
