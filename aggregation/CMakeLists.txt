@@ -34,8 +34,9 @@ tickset_library(
           operator/result_column.cc
           operator/selection.cc
           operator/source_rows.cc
-          operator/tick_log.cc
-          storage/direct_cache.cc
+          operator/tally.cc
+  operator/tick_log.cc
+          storage/slot_caches.cc
           storage/hash_index.cc
           storage/key_index.cc
           storage/page_pool.cc

@@ -178,6 +178,7 @@ class AggregateBuilder {
     const size_t first = out.size();
     T* cells = out.Extend<T>(records.size());
     for (size_t i = 0; i < records.size(); ++i) {
+      (states.PrefetchAhead(records, i), ...);
       const Outcome<T> outcome = result(std::as_const(states(records[i]))...);
       cells[i] = outcome.value;
       if (outcome.state == CellState::kValue) continue;

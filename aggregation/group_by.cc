@@ -22,7 +22,7 @@ class GroupBy::Impl {
         spec_(std::move(spec)),
         groups_(std::move(plan)),
         clock_(groups_.plan, spec_.executor.threads > 1),
-        folder_(groups_, clock_, spec_.executor),
+        folder_(groups_, clock_, source_, spec_),
         source_rows_(source_),
         everything_(Selection::All(groups_.plan)),
         by_row_key_(Selection::FedBy(groups_.plan, {Lane::kRowKey})) {
@@ -332,24 +332,12 @@ absl::Status GroupBy::Reload(const RowSet& rows, Columns current) {
   return impl_->Tick(*this, rows.size(), [&] { return impl_->Reload(rows, current); });
 }
 
-Schema GroupBy::StateSchema() const {
-  Schema fields(schema().begin(), schema().begin() + impl_->spec_.keys.size());
-  fields.push_back({kStateColumn, TypeId::kBinary});
-  return fields;
-}
+Schema GroupBy::StateSchema() const { return StateSchemaOf(impl_->groups_); }
 
 absl::StatusOr<Batch> GroupBy::ExportStates() const {
   TICKSET_RETURN_IF_ERROR(health());
   TICKSET_RETURN_IF_ERROR(impl_->CheckMergeable());
-  std::vector<ColumnBuffer> cells;
-  for (size_t i = 0; i < impl_->spec_.keys.size(); ++i) {
-    CopyCells(*columns(Moment::kCurrent)[i], rows(), cells.emplace_back(schema()[i].type));
-  }
-  TICKSET_RETURN_IF_ERROR(SaveStates(impl_->groups_, cells.emplace_back(TypeId::kBinary)));
-  TICKSET_ASSIGN_OR_RETURN(Batch states,
-                           Batch::FromBuffers(StateSchema(), std::move(cells), rows().size()));
-  TICKSET_RETURN_IF_ERROR(CheckForErrors(states));
-  return states;
+  return SaveStates(impl_->groups_);
 }
 
 absl::Status GroupBy::MergeStates(const Batch& states) {

@@ -137,6 +137,12 @@ void ExactSum<kWords>::CloneWide() {
 }
 
 template <int kWords>
+void ExactSum<kWords>::PrefetchWide() const {
+  const auto* bytes = reinterpret_cast<const char*>(wide());
+  for (size_t at = 0; at < sizeof(Wide) + 48; at += 64) __builtin_prefetch(bytes + at);
+}
+
+template <int kWords>
 void ExactSum<kWords>::Reset() {
   delete wide();
   window_ = {};

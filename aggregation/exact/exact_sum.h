@@ -145,6 +145,11 @@ class ExactSum {
   }
 
   size_t HeapBytes() const;
+  void PrefetchHeap() const {
+    if (is_wide()) [[unlikely]] {
+      PrefetchWide();
+    }
+  }
 
  private:
   template <int>
@@ -180,6 +185,7 @@ class ExactSum {
   bool Slide(const ExactNumber& sum, int term_exponent);
   void Widen(const ExactNumber& sum);
   void CloneWide();
+  void PrefetchWide() const;
   void Reset();
   double RoundSlowly() const;
   Leading WideLeading() const;

@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "tickset/aggregation/operator/tally.h"
+
 namespace tickset {
 
-Crew::Crew(Groups& groups, Executor executor) : groups_(groups), executor_(std::move(executor)) {
-  while (workers_.size() < executor_.threads) workers_.emplace_back(groups);
+Crew::Crew(Groups& groups, const TableShape& source, const GroupBySpec& spec)
+    : groups_(groups), source_(source), spec_(spec) {
+  while (workers_.size() < spec.executor.threads) workers_.emplace_back(groups);
 }
 
 void Crew::Run(absl::FunctionRef<void(size_t)> task) {
-  executor_.run([&](size_t index) {
+  spec_.executor.run([&](size_t index) {
     try {
       task(index);
     } catch (...) {
@@ -20,6 +23,27 @@ void Crew::Run(absl::FunctionRef<void(size_t)> task) {
   for (const Worker& worker : workers_) {
     if (worker.exception) std::rethrow_exception(worker.exception);
   }
+}
+
+std::vector<Batch> Crew::TallyApart(const RowSet& rows, Columns columns) {
+  // Saving and merging a group's states costs about as much as folding this many rows.
+  constexpr size_t kRowsPerMerge = 32;
+  const size_t share = rows.size() / workers_.size() + 1;
+  const size_t most_groups = share / kRowsPerMerge;
+  if (groups_.table.records_in_use() > most_groups || !CanTally(groups_.plan)) return {};
+  std::vector<GroupPlan> plans;
+  while (plans.size() < workers_.size()) plans.push_back(GroupPlan::Make(source_, spec_).value());
+  std::vector<std::optional<Batch>> tallies(workers_.size());
+  Run([&](size_t index) {
+    tallies[index] = Tally(std::move(plans[index]), rows.SliceByPosition(index * share, share),
+                           columns, most_groups);
+  });
+  std::vector<Batch> states;
+  for (std::optional<Batch>& tally : tallies) {
+    if (!tally) return {};
+    states.push_back(*std::move(tally));
+  }
+  return states;
 }
 
 RowSet Crew::Find(const RowSet& rows, Columns columns, absl::Span<Slot> slots) {

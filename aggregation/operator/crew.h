@@ -4,20 +4,24 @@
 #include <exception>
 #include <vector>
 
-#include "tickset/aggregation/executor.h"
 #include "tickset/aggregation/operator/chunk_folder.h"
 
 namespace tickset {
 
 // Shares the work on a block of rows between threads, with no locks on the way. They look up keys
-// by taking a stretch of the rows each, and then fold by taking some of the groups each.
+// by taking a stretch of the rows each, and then fold by taking some of the groups each. Where
+// rows are only added to few groups, each tallies a stretch instead.
 class Crew {
  public:
   // Fewer rows do not repay the hand-over, and more would push their slots out of cache.
   static constexpr uint64_t kFewestRows = uint64_t{1} << 16;
   static constexpr uint64_t kMostRows = uint64_t{1} << 20;
 
-  Crew(Groups& groups, Executor executor);
+  // `source` and `spec` are those of `groups`, and must outlive the crew.
+  Crew(Groups& groups, const TableShape& source, const GroupBySpec& spec);
+
+  // Partial states that together hold `rows`. None if merging them would take too long.
+  std::vector<Batch> TallyApart(const RowSet& rows, Columns columns);
 
   // Fills in the slots of `rows` without changing anything, and returns the set of those. It skips
   // each chunk that has a new key, and leaves its first slot as kNoSlot.
@@ -52,7 +56,8 @@ class Crew {
                     absl::FunctionRef<bool(Worker&, const Places&)> visit);
 
   Groups& groups_;
-  Executor executor_;
+  const TableShape& source_;
+  const GroupBySpec& spec_;
   std::deque<Worker> workers_;
 };
 

@@ -9,9 +9,9 @@
 
 namespace tickset {
 
-Folder::Folder(Groups& groups, PhaseClock& clock, const Executor& executor)
+Folder::Folder(Groups& groups, PhaseClock& clock, const TableShape& source, const GroupBySpec& spec)
     : groups_(groups), clock_(clock), chunk_(groups, clock) {
-  if (executor.threads > 1 && executor.run) crew_.emplace(groups, executor);
+  if (spec.executor.threads > 1 && spec.executor.run) crew_.emplace(groups, source, spec);
 }
 
 absl::Status Folder::Run(absl::Span<const Step> steps, Columns current, Columns previous,
@@ -100,6 +100,13 @@ void Folder::Touch() {
 
 absl::Status Folder::ShareStep(const Step& step, Columns current, Columns previous,
                                Progress& done) {
+  // A profile counts each row's visit to its group, which a tally does not show.
+  if (step.removed.empty() && !clock_.on()) {
+    for (const Batch& states : crew_->TallyApart(step.added, current)) {
+      Merge(states, keeping_);
+      done.added = step.added.size();
+    }
+  }
   while (done.added < step.added.size() || done.removed < step.removed.size()) {
     if (const RowSet rows = step.added.SliceByPosition(done.added, Crew::kMostRows);
         !rows.empty()) {

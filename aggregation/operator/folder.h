@@ -21,7 +21,7 @@ struct Step {
 // Folds source rows into the groups' accumulators, a chunk at a time.
 class Folder {
  public:
-  Folder(Groups& groups, PhaseClock& clock, const Executor& executor);
+  Folder(Groups& groups, PhaseClock& clock, const TableShape& source, const GroupBySpec& spec);
 
   // Added rows are read from `current` and removed ones from `previous`. `keeping` are the results
   // that the steps may change. If a group lacks a removed row, it puts every state back and fails.

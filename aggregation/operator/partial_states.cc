@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "tickset/aggregation/status_macros.h"
 #include "tickset/aggregation/storage/cell_hash.h"
 
 namespace tickset {
@@ -83,10 +84,22 @@ uint32_t StateFingerprint(const TableShape& source, const GroupBySpec& spec) {
   return StateChecksum(query.bytes());
 }
 
-absl::Status SaveStates(const Groups& groups, ColumnBuffer& out) {
+Schema StateSchemaOf(const Groups& groups) {
+  Schema fields(groups.shape.schema.begin(), groups.shape.schema.begin() + groups.plan.keys.size());
+  fields.push_back({GroupBy::kStateColumn, TypeId::kBinary});
+  return fields;
+}
+
+absl::StatusOr<Batch> SaveStates(const Groups& groups) {
+  const RowSet& rows = groups.table.rows();
+  std::vector<ColumnBuffer> cells;
+  for (size_t i = 0; i < groups.plan.keys.size(); ++i) {
+    CopyCells(*groups.current[i], rows, cells.emplace_back(groups.current[i]->type()));
+  }
+  ColumnBuffer& out = cells.emplace_back(TypeId::kBinary);
   StateWriter state;
   Places places;
-  ForEachChunk(groups.table.rows(), [&](RowKeys slots) {
+  ForEachChunk(rows, [&](RowKeys slots) {
     groups.table.Locate(slots, places);
     for (size_t i = 0; i < places.size; ++i) {
       state.bytes().assign(1, kStateVersion);
@@ -100,7 +113,11 @@ absl::Status SaveStates(const Groups& groups, ColumnBuffer& out) {
       out.Append(state.bytes());
     }
   });
-  return state.status();
+  TICKSET_RETURN_IF_ERROR(state.status());
+  TICKSET_ASSIGN_OR_RETURN(
+      Batch states, Batch::FromBuffers(StateSchemaOf(groups), std::move(cells), rows.size()));
+  TICKSET_RETURN_IF_ERROR(CheckForErrors(states));
+  return states;
 }
 
 absl::StatusOr<int64_t> CheckStates(Groups& groups, const Batch& states, int64_t rows) {

@@ -18,8 +18,11 @@ uint32_t StateFingerprint(const TableShape& source, const GroupBySpec& spec);
 // The last four bytes of a cell are this, of those before them.
 uint32_t StateChecksum(std::string_view bytes);
 
-// Appends a cell for each group, in slot order.
-absl::Status SaveStates(const Groups& groups, ColumnBuffer& out);
+// The keys, and then the cells.
+Schema StateSchemaOf(const Groups& groups);
+
+// A row for each group, in slot order. It fails if a key is in error.
+absl::StatusOr<Batch> SaveStates(const Groups& groups);
 
 // Adds to `rows` those behind the last column of `states`, or else names a cell that is not sound.
 // It changes nothing.

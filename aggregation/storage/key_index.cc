@@ -37,7 +37,8 @@ KeyIndex::KeyIndex(std::vector<StoredColumn*> columns, SlotTable& table)
       seed_(absl::Hash<const void*>()(this)) {
   if (columns_.size() != 1) return;
   const DataType& type = columns_[0]->type();
-  if (HasOrdinal(type) && !type.is_floating()) cache_.emplace(type);
+  if (HasOrdinal(type) && !type.is_floating())
+    caches_.emplace(Caches{SmallKeysCache(type), FewKeysCache(type, seed_)});
 }
 
 void KeyIndex::Prepare(Keys keys, size_t size, Prepared& out) const {
@@ -70,21 +71,31 @@ void KeyIndex::FindOrAdd(Keys keys, size_t size, Places& out) {
   if (columns_.empty() && !table_.rows().empty()) {
     std::fill_n(out.slots, size, 0);
     std::fill_n(out.records, size, table_.records()[0]);
-  } else if (cache_ && cache_->Suits(keys[0], table_.records_in_use())) {
-    FindOrAddByCache(keys[0], out);
+  } else if (caches_ && caches_->small.Suits(keys[0], table_.records_in_use())) {
+    FindOrAddByCache(caches_->small, keys[0], out);
+  } else if (caches_ && caches_->few.Suits(keys[0], table_.records_in_use())) {
+    FindOrAddByCache(caches_->few, keys[0], out);
   } else {
     FindOrAddByHash(keys, size, out);
   }
 }
 
-void KeyIndex::FindOrAddByCache(const ColumnView& keys, Places& out) {
+template <typename Cache>
+void KeyIndex::FindOrAddByCache(Cache& cache, const ColumnView& keys, Places& out) {
   uint16_t missed_rows[kChunkRows];
-  if (const size_t misses = cache_->Find(keys, out.slots, missed_rows)) {
+  size_t misses = 0;
+  if (cache.Find(keys, out.slots) || keys.states != nullptr) {
+    for (size_t i = 0, size = keys.size; i < size; ++i) {
+      missed_rows[misses] = i;
+      misses += (out.slots[i] == kNoSlot) | !keys.has_value(i);
+    }
+  }
+  if (misses > 0) {
     missed_.Reset(columns_[0]->type());
     Gather(columns_[0]->type(), keys, misses, [&](size_t i) { return missed_rows[i]; }, missed_);
     Places found;
     FindOrAddByHash({missed_.view()}, misses, found);
-    cache_->Set(missed_.view(), found.slots);
+    cache.Set(missed_.view(), found.slots);
     for (size_t i = 0; i < misses; ++i) out.slots[missed_rows[i]] = found.slots[i];
   }
   table_.Fetch(out);
@@ -121,8 +132,8 @@ bool KeyIndex::Compare(const Prepared& chunk, const Places& places, uint8_t* col
 }
 
 bool KeyIndex::FindAll(Keys keys, Prepared& scratch, absl::Span<Slot> slots) const {
-  uint16_t missed_rows[kChunkRows];
-  if (cache_ && cache_->Find(keys[0], slots.data(), missed_rows) == 0) return true;
+  if (caches_ && keys[0].states == nullptr && !caches_->small.Find(keys[0], slots.data()))
+    return true;
   Prepare(keys, slots.size(), scratch);
   Places places;
   places.size = slots.size();
@@ -194,7 +205,14 @@ void KeyIndex::Erase(const Places& places) {
   }
   Prepare(keys, places.size, chunk_);
   hashes_.Erase({chunk_.hashes, places.size}, places.slots);
-  if (cache_) cache_->Erase(keys[0], table_.records_in_use());
+  if (!caches_) return;
+  caches_->small.Erase(keys[0], table_.records_in_use());
+  caches_->few.Erase(keys[0]);
+}
+
+size_t KeyIndex::MemoryBytes() const {
+  return hashes_.MemoryBytes() +
+         (caches_ ? caches_->small.MemoryBytes() + caches_->few.MemoryBytes() : 0);
 }
 
 }  // namespace tickset

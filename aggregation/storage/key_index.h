@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "tickset/aggregation/storage/direct_cache.h"
 #include "tickset/aggregation/storage/hash_index.h"
+#include "tickset/aggregation/storage/slot_caches.h"
 #include "tickset/aggregation/storage/slot_table.h"
 #include "tickset/aggregation/storage/stored_column.h"
 
@@ -40,24 +40,28 @@ class KeyIndex {
   Slot Find(Keys key) const;
   void Erase(const Places& places);
 
-  size_t MemoryBytes() const {
-    return hashes_.MemoryBytes() + (cache_ ? cache_->MemoryBytes() : 0);
-  }
+  size_t MemoryBytes() const;
 
  private:
+  struct Caches {
+    SmallKeysCache small;
+    FewKeysCache few;
+  };
+
   void Prepare(Keys keys, size_t size, Prepared& out) const;
   void FindOrAddByHash(Keys keys, size_t size, Places& out);
   bool Compare(const Prepared& chunk, const Places& places, uint8_t* collided) const;
   void Probe(size_t size, Places& out);
   void Store(Places& born, const uint16_t* rows);
   Slot FindExactly(const Prepared& chunk, size_t row) const;
-  void FindOrAddByCache(const ColumnView& keys, Places& out);
+  template <typename Cache>
+  void FindOrAddByCache(Cache& cache, const ColumnView& keys, Places& out);
 
   std::vector<StoredColumn*> columns_;
   SlotTable& table_;
   HashIndex hashes_;
   uint64_t seed_;
-  std::optional<DirectCache> cache_;  // For a key of one integer column.
+  std::optional<Caches> caches_;  // For a key of one integer column.
   ColumnBuffer missed_;
   Prepared chunk_;
 };

@@ -21,6 +21,14 @@ template <typename T>
 struct Member {
   T& operator()(Record record) const { return *reinterpret_cast<T*>(record + offset); }
 
+  // For a loop that is at `records[i]`, if `T` has a PrefetchHeap().
+  void PrefetchAhead([[maybe_unused]] Records records, [[maybe_unused]] size_t i) const {
+    constexpr size_t kAhead = 4;
+    if constexpr (requires(const T& member) { member.PrefetchHeap(); }) {
+      if (i + kAhead < records.size()) (*this)(records[i + kAhead]).PrefetchHeap();
+    }
+  }
+
   size_t offset = 0;
 };
 
@@ -49,7 +57,10 @@ class RecordLayout {
       hooks.copy = [](Records from, Records to, size_t offset) {
         size_t i = 0;
         try {
-          for (; i < from.size(); ++i) new (to[i] + offset) T(Member<T>{offset}(from[i]));
+          for (const Member<T> member{offset}; i < from.size(); ++i) {
+            member.PrefetchAhead(from, i);
+            new (to[i] + offset) T(member(from[i]));
+          }
         } catch (...) {
           while (i > 0) std::destroy_at(&Member<T>{offset}(to[--i]));
           throw;

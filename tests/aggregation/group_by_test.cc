@@ -7,6 +7,8 @@
 #include <sstream>
 
 #include "tickset/aggregation/aggregate_builder.h"
+#include "tickset/aggregation/operator/crew.h"
+#include "tickset/aggregation/operator/tally.h"
 #include "tickset/tests/support/support.h"
 
 namespace tickset::test {
@@ -296,6 +298,37 @@ TEST(GroupByThreads, GiveTheSameBitsAndUndoABadTick) {
       3, [&](const Executor::Task& task) { ++runs, Executor::Threads(3).run(task); }};
   EXPECT_EQ(play(counted), play({}));
   EXPECT_GT(runs, 10);
+}
+
+TEST(GroupByThreads, TallyFewGroupsToTheSameBits) {
+  ForEachSeed(12, [](Random& random) {
+    const TableShape shape = {{{"x", random.Type()}, {"y", random.Type()}, {"key", random.Type()}},
+                              /*append_only=*/true};
+    GroupBySpec spec = {{"key"}, random.Aggregates(shape)};
+    std::erase_if(spec.aggregates, [&](const AggregateSpec& call) {
+      return !CanTally(GroupPlan::Make(shape, {{}, {call}}).value());
+    });
+    std::vector<Row> rows(Crew::kFewestRows + 1);
+    const uint64_t keys = random.OneOf<uint64_t>({3, 300, 5000});
+    for (Row& row : rows) {
+      for (const Field& field : shape.schema) row.push_back(random.Cell(field.type, keys));
+    }
+    rows[7][random.Below(3)] = CellError{"a bad cast"};
+    const Batch batch = Rows(shape.schema, rows);
+    const auto play = [&](size_t threads) {
+      spec.executor = Executor::Threads(threads);
+      const auto group_by = GroupBy::Make(shape, spec).value();
+      Follower follower(*group_by);
+      for (const RowKey first : {0, 1}) {
+        const RowSet added = first == 0 ? RowSet::Flat(1) : *RowSet::FromRange(1, rows.size() - 1);
+        EXPECT_OK(group_by->Apply({.added = added}, batch.columns(), {}));
+        follower.CheckTick();
+      }
+      const std::vector<Row> result = Sorted(*group_by);
+      return Row(result.begin(), result.end());
+    };
+    EXPECT_TRUE(Identical(play(3), play(1)));
+  });
 }
 
 struct BitOr {

@@ -252,7 +252,7 @@ TEST(Graph, RefusesViewsThatCannotBeRight) {
 
 TEST(Graph, RefusesAWindowOverTextAndALineWithNoId) {
   KeyedLog log(TypeId::kInt64, {});
-  const Schema& schema = log.source->line_schema();
+  const Schema schema = {{"id"}, {"key", TypeId::kString}, {"value"}};
   EXPECT_THAT(log.graph.AddSource(schema, LastSpanSource{"key", 1}).status(),
               Fails(StatusCode::kInvalidArgument, "'key' is VARCHAR"));
   EXPECT_THAT(log.source->Stage({Rows(schema, {{Int(1), "a", Int(1)}}), {}, {{0, 0}}}),
