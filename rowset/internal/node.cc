@@ -57,7 +57,7 @@ void Leaf::SealBitmap(BlockId id, uint32_t count) {
 NodePtr Leaf::CloneBitmap() const {
   NodePtr node = MakeBitmap();
   Leaf& clone = *static_cast<Leaf*>(node.exclusive());
-  const Block block = BlockAt(0);
+  const Block block = {BlockKind::kBitmap, static_cast<uint32_t>(size), 0, words()};
   std::copy_n(block.stripe_ranks(), kStripes, clone.stripe_ranks());
   CopyToWords(block, clone.words());
   clone.SealBitmap(first_block, size);
