@@ -34,7 +34,7 @@ concept MergesStates = requires(State state, StateWriter& out, StateReader& in) 
   state.Merge(in);
 };
 
-// Optional, for a state with much on the heap: it sees each chunk before the rows come one by one.
+// Optional, for a state with much on the heap: it sees runs of rows before they come one by one.
 template <typename State, typename... Inputs>
 concept PrefetchesRows = requires(Records records, Member<State> state, const Inputs*... inputs) {
   State::Prefetch(records, state, inputs...);
@@ -59,10 +59,14 @@ size_t Fold(size_t offset, const Accumulator::Rows& rows) {
     const Member<State> state{offset};
     const Records records = rows.records;
     const CellState* skipped = rows.skipped;
-    if constexpr (PrefetchesRows<State, Inputs...>) {
-      State::Prefetch(records, state, static_cast<const Inputs*>(inputs[kLanes])...);
-    }
     for (size_t i = 0; i < records.size(); ++i) {
+      if constexpr (PrefetchesRows<State, Inputs...>) {
+        constexpr size_t kRun = 128;  // A whole chunk's loads would push each other out of cache.
+        if (i % kRun == 0) {
+          State::Prefetch(records.subspan(i, kRun), state,
+                          static_cast<const Inputs*>(inputs[kLanes]) + i...);
+        }
+      }
       if (skipped != nullptr && skipped[i] != CellState::kValue) continue;
       if constexpr (kAdd) {
         state(records[i]).Add(InputAt<Inputs>(inputs[kLanes], i)...);

@@ -24,6 +24,15 @@ class HashIndex {
   // slot of a like hash, or else kNoSlot, which proves nothing.
   void Guess(absl::Span<const uint64_t> hashes, Slot* slots) const;
 
+  // After a guess of kNoSlot, starts to load what else Find and Insert will read.
+  void PrefetchRest(uint64_t hash) const {
+    const Route& route = RouteOf(Stored(hash));
+    const Bucket& first = route.buckets[Stored(hash) & bucket_mask_];
+    const bool overflows = (first.Vacant() == 0) | (first.passed() != 0);
+    __builtin_prefetch(route.buckets + ((Stored(hash) + overflows) & bucket_mask_));
+    __builtin_prefetch(route.segment.get());
+  }
+
   // The first slot under `hash` that `accept` takes, or kNoSlot. Other hashes rarely show up.
   template <typename Accept>
   Slot Find(uint64_t hash, Accept accept) const {

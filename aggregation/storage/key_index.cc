@@ -158,6 +158,7 @@ void KeyIndex::Probe(size_t size, Places& out) {
     rows[misses] = i;
     misses += out.slots[i] == kNoSlot;
   }
+  for (size_t i = 0; i < misses; ++i) hashes_.PrefetchRest(chunk_.hashes[rows[i]]);
   Places born;
   for (size_t i = 0; i < misses; ++i) {
     const uint16_t row = rows[i];
