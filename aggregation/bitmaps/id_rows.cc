@@ -29,26 +29,46 @@ roaring::Roaring64Map TakeMap(StateReader& in) {
 
 }  // namespace
 
+void IdJournal::Record(uint64_t id, int sign) {
+  constexpr size_t kLongestList = size_t{1} << 20;
+  latest_.push_back(id);
+  growth_ += sign;
+  if (latest_.size() < kLongestList) return;
+  for (const uint64_t listed : latest_) Toggle(earlier_, listed);
+  latest_.clear();
+}
+
+void IdJournal::Record(const roaring::Roaring64Map& ids, int sign) {
+  earlier_ ^= ids;
+  growth_ += sign * static_cast<int64_t>(ids.cardinality());
+}
+
+roaring::Roaring64Map IdJournal::Toggled() const {
+  roaring::Roaring64Map toggled = earlier_;
+  for (const uint64_t id : latest_) Toggle(toggled, id);
+  return toggled;
+}
+
 bool IdRows::Add(uint64_t id) {
   const bool is_new = ids_.addChecked(id);
-  if (is_new) Toggle(toggled_, id);
+  if (is_new) journal_.Record(id, 1);
   return is_new;
 }
 
 bool IdRows::Erase(uint64_t id) {
   const bool was_there = ids_.removeChecked(id);
-  if (was_there) Toggle(toggled_, id);
+  if (was_there) journal_.Record(id, -1);
   return was_there;
 }
 
 void IdRows::Clear() {
-  toggled_ ^= ids_;
+  journal_.Record(ids_, -1);
   ids_.clear();
 }
 
 std::optional<Bitmap> IdRows::At(Moment moment) const {
   roaring::Roaring64Map previous;
-  if (moment == Moment::kPrevious) previous = ids_ ^ toggled_;
+  if (moment == Moment::kPrevious) previous = ids_ ^ journal_.Toggled();
   const roaring::Roaring64Map& ids = moment == Moment::kPrevious ? previous : ids_;
   if (ids.isEmpty()) return std::nullopt;
   return Bitmap{*FromRoaring(BytesOf(ids), RoaringWidth::k64)};
@@ -59,7 +79,7 @@ void IdRows::Save(StateWriter& out) const { PutMap(ids_, out); }
 roaring::Roaring64Map IdRows::MergeIds(StateReader& in) {
   const roaring::Roaring64Map ids = TakeMap(in);
   const roaring::Roaring64Map added = ids - ids_;
-  toggled_ ^= added;
+  journal_.Record(added, 1);
   ids_ |= added;
   return ids - added;
 }

@@ -11,6 +11,26 @@
 
 namespace tickset::bitmaps {
 
+// The ids that came or went in a tick. One that did both counts as neither.
+class IdJournal {
+ public:
+  // `sign` is 1 for those that came, and -1 for those that went.
+  void Record(uint64_t id, int sign);
+  void Record(const roaring::Roaring64Map& ids, int sign);
+
+  bool empty() const { return growth_ == 0 && Toggled().isEmpty(); }
+  roaring::Roaring64Map Toggled() const;
+  size_t HeapBytes() const {
+    return earlier_.getSizeInBytes() + latest_.capacity() * sizeof(uint64_t);
+  }
+
+ private:
+  // Most ticks never ask which ids these are, and a list is far cheaper to add to.
+  std::vector<uint64_t> latest_;
+  roaring::Roaring64Map earlier_;
+  int64_t growth_ = 0;
+};
+
 // The ids of a group's rows, and those of them that came or went in this tick. It changes one id at
 // a time, which CRoaring does in place and a RowSet by copying a block.
 class IdRows {
@@ -21,19 +41,19 @@ class IdRows {
   bool Add(uint64_t id);
   bool Erase(uint64_t id);
   void Clear();
-  void EndTick() { toggled_.clear(); }
+  void EndTick() { journal_ = {}; }
   void Save(StateWriter& out) const;
   void Merge(StateReader& in) { MergeIds(in); }
   // Returns those that were already there.
   roaring::Roaring64Map MergeIds(StateReader& in);
 
-  bool changed() const { return !toggled_.isEmpty(); }
+  bool changed() const { return !journal_.empty(); }
   std::optional<Bitmap> At(Moment moment) const;
-  size_t HeapBytes() const { return ids_.getSizeInBytes() + toggled_.getSizeInBytes(); }
+  size_t HeapBytes() const { return ids_.getSizeInBytes() + journal_.HeapBytes(); }
 
  private:
   roaring::Roaring64Map ids_;
-  roaring::Roaring64Map toggled_;
+  IdJournal journal_;
 };
 
 // The same where rows can leave. An id leaves with its last row.
