@@ -251,6 +251,31 @@ TEST_F(GroupByMemory, IsOneValueAGroupWhereNoRowLeaves) {
   EXPECT_EQ(TotalBytes(*group_by), small);
 }
 
+TEST(GroupByKeys, FewScatteredOnesComeBackToOtherSlots) {
+  const Schema schema = {{"key"}};
+  const auto group_by = GroupBy::Make({schema}, {{"key"}, {{"n", "count"}}}).value();
+  Random random(1);
+  Batch live;
+  for (const uint64_t keys : {40, 3, 900, 40, 6000, 900, 3}) {
+    std::vector<Row> rows(12'000);
+    std::map<std::optional<int64_t>, int64_t> counts;
+    for (Row& row : rows) {
+      const auto key = static_cast<int64_t>(random.Below(keys) << 40);
+      const bool is_null = random.OneIn(50);
+      row = {is_null ? Value() : Int(key)};
+      ++counts[is_null ? std::nullopt : std::optional(key)];
+    }
+    ASSERT_OK(group_by->ApplySigned({}, live));
+    ASSERT_OK(group_by->ApplySigned(live = Rows(schema, rows), {}));
+    std::vector<Row> expected;
+    expected.reserve(counts.size());
+    for (const auto& [key, count] : counts)
+      expected.push_back({key ? Int(*key) : Value(), Int(count)});
+    std::ranges::rotate(expected, expected.begin() + 1);  // Nulls go last.
+    ASSERT_EQ(Sorted(*group_by), expected);
+  }
+}
+
 TEST(GroupByThreads, GiveTheSameBitsAndUndoABadTick) {
   constexpr size_t kRows = 150'000;
   Random random(7);
