@@ -28,7 +28,7 @@ class HashIndex {
   void PrefetchRest(uint64_t hash) const {
     const Route& route = RouteOf(Stored(hash));
     const Bucket& first = route.buckets[Stored(hash) & bucket_mask_];
-    const bool overflows = (first.Vacant() == 0) | (first.passed() != 0);
+    const bool overflows = first.Vacant() == 0 || first.passed() != 0;
     __builtin_prefetch(route.buckets + ((Stored(hash) + overflows) & bucket_mask_));
     __builtin_prefetch(route.segment.get());
   }
