@@ -35,13 +35,13 @@ tickset_library(
           operator/selection.cc
           operator/source_rows.cc
           operator/tally.cc
-  operator/tick_log.cc
-          storage/slot_caches.cc
+          operator/tick_log.cc
           storage/hash_index.cc
           storage/key_index.cc
           storage/page_pool.cc
           storage/record_layout.cc
           storage/record_store.cc
+          storage/slot_caches.cc
           storage/slot_table.cc
           storage/stored_column.cc
   PUBLIC tickset::rowset absl::function_ref absl::span absl::statusor

@@ -65,13 +65,7 @@ class GroupBy::Impl {
   absl::Status Change(GroupBy& self, absl::FunctionRef<absl::Status()> change) {
     TICKSET_RETURN_IF_ERROR(self.health());
     if (is_ticking_) return absl::FailedPreconditionError("a tick of this group-by is running");
-    const auto exclusively = [&] {
-      is_ticking_ = true;
-      absl::Status status = change();
-      is_ticking_ = false;
-      return status;
-    };
-    return Guarded(exclusively, [&](const absl::Status& reason) { self.Break(reason); });
+    return Guarded(is_ticking_, change, [&](const absl::Status& reason) { self.Break(reason); });
   }
 
   absl::Status ApplyUpdate(const Update& update, Columns current, Columns previous) {

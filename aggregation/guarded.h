@@ -29,4 +29,16 @@ absl::Status Guarded(const Work& work, const GiveUp& give_up) {
   return reason;
 }
 
+// The same, with `is_running` set meanwhile. An exception leaves it set.
+template <typename Work, typename GiveUp>
+absl::Status Guarded(bool& is_running, const Work& work, const GiveUp& give_up) {
+  const auto flagged = [&] {
+    is_running = true;
+    absl::Status status = work();
+    is_running = false;
+    return status;
+  };
+  return Guarded(flagged, give_up);
+}
+
 }  // namespace tickset

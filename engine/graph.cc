@@ -105,13 +105,8 @@ absl::Status Graph::Listen(const TickingTable& table, Listener listener) {
 
 absl::Status Graph::Change(absl::FunctionRef<absl::Status()> change) {
   TICKSET_RETURN_IF_ERROR(CheckIdle());
-  const auto exclusively = [&] {
-    ticking_ = true;
-    absl::Status status = change();
-    ticking_ = false;
-    return status;
-  };
-  absl::Status status = Guarded(exclusively, [&](const absl::Status& reason) { Break(reason); });
+  absl::Status status =
+      Guarded(ticking_, change, [&](const absl::Status& reason) { Break(reason); });
   for (const Node& node : nodes_) {
     if (failure_.ok() && !node.table->health().ok()) Break(node.table->health());
   }
