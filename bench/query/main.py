@@ -30,12 +30,26 @@ QUERIES = [
     "--by k --agg 'bitmap(visitor)' --last 1000000",
 ]
 
+# Over rows that are bitmaps of about 100 ids, half of which leave again, in small and large groups.
+BITMAP_ROWS = 20_000
+BITMAP_QUERIES = [
+    f"--with 'g=b % {groups}' --by g --agg '{function}(ids)' --last {BITMAP_ROWS // 2}"
+    for function in ["bitmap_or", "bitmap_and"]
+    for groups in [1000, 2]
+]
+
 
 def apply_seconds(log: Path, query: str) -> float:
     report = log.with_name("profile.json")
     command = [os.environ["TICKSET_BIN"], "profile", str(log), *shlex.split(query)]
     subprocess.run([*command, "--json", report], check=True, capture_output=True)
     return float(json.loads(report.read_text())["apply_seconds"])
+
+
+def time_queries(log: Path, rows: int, queries: list[str]) -> None:
+    for query in queries:
+        seconds = min(apply_seconds(log, query) for _ in range(3))
+        print(f"{seconds / rows * 1e9:6.1f} ns a row  {query}", flush=True)
 
 
 def main() -> None:
@@ -45,9 +59,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "rows.parquet"
         duckdb.execute(f"COPY ({ROWS.format(rows=rows)}) TO '{log}'")
-        for query in QUERIES:
-            seconds = min(apply_seconds(log, query) for _ in range(3))
-            print(f"{seconds / rows * 1e9:6.1f} ns a row  {query}", flush=True)
+        time_queries(log, rows, QUERIES)
+
+        bitmaps = log.with_name("bitmaps.parquet")
+        query = f"--with 'b=id % {BITMAP_ROWS}' --by b --agg 'ids=bitmap(visitor)'"
+        command = [os.environ["TICKSET_BIN"], "replay", str(log), *shlex.split(query)]
+        subprocess.run([*command, "-o", bitmaps], check=True, capture_output=True)
+        time_queries(bitmaps, min(rows, BITMAP_ROWS), BITMAP_QUERIES)
 
 
 if __name__ == "__main__":
